@@ -73,7 +73,7 @@ class _Batch:
         self._families = family_ids(self.facts.ties)
         self._fixed, self._covered = _bugs_with(BugFix, ids), _bugs_with(BugErratum, ids)
         self._qa = {True: states.overall(ids, Operator()), False: states.overall(ids, AnonymousUser())}
-        self._has_secrets = self.facts.has_secrets or any(
+        self._has_restricted_facts = self.facts.has_restricted_facts or any(
             facts[True] != facts[False] for facts in (self._fixed, self._covered, self._qa)
         )
         self._platforms = _platform_columns(ids)
@@ -93,10 +93,16 @@ class _Batch:
             "created": bug.created or bug.changed,
             "updated": bug.updated or bug.changed,
         }
-        full = self._derived(bug_id, insider=True)
-        public = self._derived(bug_id, insider=False) if self._has_secrets and not bug.restricted else full
-        yield Listing(**common, **full, for_insiders=True, for_others=public == full and not bug.restricted)
-        if public != full:
+        insider = self._derived(bug_id, insider=True)
+        public = (
+            self._derived(bug_id, insider=False)
+            if self._has_restricted_facts and not bug.restricted
+            else insider
+        )
+        yield Listing(
+            **common, **insider, for_insiders=True, for_others=public == insider and not bug.restricted
+        )
+        if public != insider:
             yield Listing(**common, **public, for_insiders=False, for_others=True)
 
     def _derived(self, bug_id: int, insider: bool) -> dict[str, Any]:
@@ -114,7 +120,7 @@ class _Batch:
 
 
 def _bugs_with(model: type[BugFix | BugErratum], bug_ids: list[int]) -> dict[bool, set[int]]:
-    """The bugs that have such a row, as insiders and as others see it."""
+    """The bugs that have such a row, as insiders and as the public see it."""
     rows = model.objects.filter(bug__in=bug_ids, suggested=False).order_by().values_list("bug", "restricted")
     return {True: {bug for bug, _ in rows}, False: {bug for bug, restricted in rows if not restricted}}
 

@@ -8,31 +8,31 @@ from kb.models.visibility import Viewer, sees_restricted
 
 
 class LastChange(models.Model):
-    """When a bug last changed in this base. A change to a restricted part moves only the first time."""
+    """When a bug last changed in this base. A change to a restricted part moves only the insiders' time."""
 
     bug = models.OneToOneField(Bug, models.CASCADE, primary_key=True, related_name="last_change")
-    full = models.DateTimeField()
+    insider = models.DateTimeField()
     public = models.DateTimeField()
 
     class Meta:
         indexes = [
-            models.Index(fields=["full", "bug"], name="last_full_change"),
+            models.Index(fields=["insider", "bug"], name="last_insider_change"),
             models.Index(fields=["public", "bug"], name="last_public_change"),
         ]
 
     def __str__(self) -> str:
-        return f"Bug {self.bug_id} changed at {self.full}"
+        return f"Bug {self.bug_id} changed at {self.insider}"
 
     @staticmethod
     def column_for(viewer: Viewer) -> str:
-        return "full" if sees_restricted(viewer) else "public"
+        return "insider" if sees_restricted(viewer) else "public"
 
     @staticmethod
     def note(bug_ids: Collection[int], *, is_public: bool) -> None:
         now = timezone.now()
         LastChange.objects.bulk_create(
-            (LastChange(bug_id=pk, full=now, public=now) for pk in bug_ids),
+            (LastChange(bug_id=pk, insider=now, public=now) for pk in bug_ids),
             update_conflicts=True,
             unique_fields=["bug"],
-            update_fields=["full", "public"] if is_public else ["full"],
+            update_fields=["insider", "public"] if is_public else ["insider"],
         )

@@ -78,8 +78,8 @@ class QaState(models.TextChoices):
 class DerivedState(models.Model):
     """Kept twice, so that a restricted verification cannot be told from the state that it causes."""
 
-    open_state = models.CharField(max_length=20, choices=QaState, blank=True)
-    full_state = models.CharField(max_length=20, choices=QaState, blank=True)
+    public_state = models.CharField(max_length=20, choices=QaState, blank=True)
+    insider_state = models.CharField(max_length=20, choices=QaState, blank=True)
 
     class Meta:
         abstract = True
@@ -91,7 +91,7 @@ class QaSummary(DerivedState):
     bug = models.OneToOneField(Bug, models.CASCADE, primary_key=True, related_name="qa")
 
     def __str__(self) -> str:
-        return self.get_open_state_display()
+        return self.get_public_state_display()
 
 
 class QaCell(DerivedState):
@@ -102,4 +102,4 @@ class QaCell(DerivedState):
     tested_on = models.ForeignKey(Platform, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
-        return f"{self.branch} {self.tested_on or 'any platform'}: {self.get_open_state_display()}"
+        return f"{self.branch} {self.tested_on or 'any platform'}: {self.get_public_state_display()}"

@@ -31,43 +31,43 @@ class Attribution(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A text's answer for those who read restricted records, and for everyone else."""
+    """A text's answer for insiders, and for the public."""
 
-    full: Answer
+    insider: Answer
     public: Answer
     symptoms: dict[int | None, Symptom]
 
     def answer_for(self, viewer: Viewer) -> Answer:
-        return self.full if sees_restricted(viewer) else self.public
+        return self.insider if sees_restricted(viewer) else self.public
 
     def attributions(self, fingerprint: str | None = None) -> list[Attribution]:
         """The known bugs of one failure, or of them all."""
         found = {}
-        for answer in (self.full, self.public):
+        for answer in (self.insider, self.public):
             for match in _known(answer, fingerprint):
                 symptom = self.symptoms.get(match.symptom_id)
                 # A restricted bug hides its sightings itself, for just as long as it is restricted.
-                is_open = answer is self.public or (
+                is_public = answer is self.public or (
                     match.bug.restricted and not (symptom and symptom.restricted)
                 )
                 found[match.bug.pk] = Attribution(
-                    match.bug.pk, digest(symptom) if symptom else "", not is_open
+                    match.bug.pk, digest(symptom) if symptom else "", not is_public
                 )
         return list(found.values())
 
 
 def read(ask: Callable[[Viewer], Answer]) -> Reading:
     """Asks a second time only if something restricted may have had a part in the first answer."""
-    full = ask(Operator())
-    matches = full.every_match
-    involved = Symptom.objects.filter(bug__in={*full.ruled_out, *(match.bug.pk for match in matches)})
-    is_open = not (
+    insider = ask(Operator())
+    matches = insider.every_match
+    involved = Symptom.objects.filter(bug__in={*insider.ruled_out, *(match.bug.pk for match in matches)})
+    is_all_public = not (
         any(match.bug.restricted or match.through_duplicate for match in matches)
         or involved.filter(restricted=True).exists()
     )
-    public = full if is_open else ask(AnonymousUser())
-    symptom_ids = {match.symptom_id for answer in (full, public) for match in _known(answer)} - {None}
-    return Reading(full, public, {each.pk: each for each in Symptom.objects.filter(pk__in=symptom_ids)})
+    public = insider if is_all_public else ask(AnonymousUser())
+    symptom_ids = {match.symptom_id for answer in (insider, public) for match in _known(answer)} - {None}
+    return Reading(insider, public, {each.pk: each for each in Symptom.objects.filter(pk__in=symptom_ids)})
 
 
 def digest(symptom: Symptom) -> str:

@@ -89,7 +89,7 @@ def record(
         failed=failed,
         finished=finished,
         reporter=str(reporter)[:200] if isinstance(reporter, User) else "",
-        ruled_out=sorted({pk for each in readings for pk in each.full.ruled_out}) or None,
+        ruled_out=sorted({pk for each in readings for pk in each.insider.ruled_out}) or None,
     )
     excerpt_ids = excerpts.keep([each.failure for each in found], finished.date(), scrub)
     with transaction.atomic():
@@ -137,8 +137,12 @@ def _key(job: Job, stated: Stated, readings: Sequence[Reading]) -> str:
     if not (job.url or job.id):
         parts += [
             job.finished and job.finished.isoformat(),
-            *(each.full.stating for each in readings),
-            *((failure.fingerprint, failure.repeats) for each in readings for failure in each.full.failures),
+            *(each.insider.stating for each in readings),
+            *(
+                (failure.fingerprint, failure.repeats)
+                for each in readings
+                for failure in each.insider.failures
+            ),
         ]
     return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
@@ -157,9 +161,9 @@ def _failures(names: Sequence[str], readings: Sequence[Reading]) -> list[Found]:
     found: dict[str, Found] = {}
     pairs = zip(names, readings, strict=True)
     for name, reading in sorted(
-        pairs, key=lambda pair: all(each.set_aside for each in pair[1].full.failures)
+        pairs, key=lambda pair: all(each.set_aside for each in pair[1].insider.failures)
     ):
-        for answer in (reading.public, reading.full):
+        for answer in (reading.public, reading.insider):
             for failure in answer.failures:
                 counts = failure.verdict == Verdict.KNOWN or not failure.is_consequence
                 if counts and failure.fingerprint not in found:

@@ -62,13 +62,13 @@ def review(sightings: QuerySet[Sighting]) -> None:
         bug = Bug.objects.select_related("product").defer("body").get(pk=bug_id)
         if any(held is not None for _, _, held in seen):
             _close_verified(bug)
-        full, public = _Expectation(bug, Operator()), _Expectation(bug, AnonymousUser())
+        insider, public = _Expectation(bug, Operator()), _Expectation(bug, AnonymousUser())
         targets = Target.objects.in_bulk({target_id for target_id, _, _ in seen})
         for target_id, restricted, held in seen:
             target = targets[target_id]
             # None for no regression; otherwise whether it must be kept from the public.
             wanted = None
-            if full.is_broken_on(target):
+            if insider.is_broken_on(target):
                 wanted = restricted or not (bug.restricted or public.is_broken_on(target))
             if wanted != held:
                 _assign(undecided.filter(bug=bug, target=target, restricted=restricted), bug, target, wanted)

@@ -97,7 +97,7 @@ def match_doubted_excerpts() -> bool:
 def _match_again(excerpt: Excerpt) -> None:
     reading = read(partial(match_errors, excerpt.text))
     found = reading.attributions()
-    _withdraw(excerpt, found, reading.full.dismissed)
+    _withdraw(excerpt, found, reading.insider.dismissed)
     for attribution in found:
         _attribute(excerpt, attribution)
     regressions.review(excerpt.sightings.all())

@@ -42,9 +42,9 @@ class VersionFacts:
 
         ties = [tie for tie in self.ties if tie.bug in self.bugs and self._share_product(tie.bug, tie.other)]
         hidden = {pk for pk, bug in self.bugs.items() if bug.restricted}
-        open_ties = [tie for tie in ties if not (tie.restricted or {tie.bug, tie.other} & hidden)]
-        self._kinship = {True: Kinship(ties), False: Kinship(open_ties)}
-        self.has_secrets = open_ties != ties or any(
+        public_ties = [tie for tie in ties if not (tie.restricted or {tie.bug, tie.other} & hidden)]
+        self._kinship = {True: Kinship(ties), False: Kinship(public_ties)}
+        self.has_restricted_facts = public_ties != ties or any(
             each.restricted for said in self._statements.values() for each in said
         )
         self._evidence: dict[object, Evidence] = {}

@@ -18,7 +18,7 @@ FIX_VERSIONS = (AffectedVersion.Kind.FIXED_IN, AffectedVersion.Kind.TARGETS)
 
 
 def state_column(viewer: Viewer) -> str:
-    return "full_state" if sees_restricted(viewer) else "open_state"
+    return "insider_state" if sees_restricted(viewer) else "public_state"
 
 
 def overall(bug_ids: Collection[int], viewer: Viewer) -> dict[int, str]:
