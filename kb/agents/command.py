@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from kb.agents import SDK_MISSING, has_sdk
-from kb.agents.remote import RemoteBase
+from kb.agents.remote import RemoteTools
 from kb.client.arguments import add_server_argument
 from kb.client.errors import ClientError
 
@@ -29,7 +29,7 @@ def run(options: Namespace, open_local: "Callable[[], Ask] | None" = None) -> in
     try:
         if not has_sdk():
             raise ClientError(SDK_MISSING)
-        ask = open_local() if open_local and not options.server else RemoteBase(options.server).ask
+        ask = open_local() if open_local and not options.server else RemoteTools(options.server).ask
     except ClientError as error:
         print(error, file=sys.stderr)
         return error.status

@@ -9,11 +9,11 @@ from django.conf import settings
 from django.db.models import Q
 from django.urls import Resolver404, resolve
 
-from kb.agents import wording
+from kb.agents import replies
 from kb.agents.upgrades import upgrade_advice
 from kb.answering.details import details_of, summary_of
 from kb.answering.reporting import report_of
-from kb.browsing.assessment import check_version
+from kb.answering.version_advice import check_version
 from kb.client.errors import ClientError
 from kb.editing.bugs import record_for
 from kb.logs.reading import read_paste
@@ -29,7 +29,7 @@ _MATCHES = 5
 _NAMESAKES = 5
 
 
-class LocalBase:
+class LocalTools:
     def __init__(self, viewer: Viewer, site: str = "") -> None:
         self._viewer = viewer
         self._site = settings.SITE_URL or site
@@ -40,19 +40,19 @@ class LocalBase:
 
     def match_error(self, text: str, **setup: str) -> str:
         answer = match_output(read_paste(text), self._viewer, _MATCHES)
-        return wording.of_report(report_of(answer, self._viewer, site=self._site, **setup))
+        return replies.of_report(report_of(answer, self._viewer, site=self._site, **setup))
 
     def search_bugs(self, query: str, limit: int) -> str:
         answer = match(read_paste(query), self._viewer, limit)
-        return wording.of_results(report_of(answer, self._viewer, site=self._site))
+        return replies.of_results(report_of(answer, self._viewer, site=self._site))
 
     def get_bug(self, id: str) -> str:
         bug = self._bug(id)
-        return wording.of_bug(self._summary(bug), record_for(bug, self._viewer))
+        return replies.of_bug(self._summary(bug), record_for(bug, self._viewer))
 
     def check_version(self, id: str, version: str, platform: str) -> str:
         bug = self._bug(id)
-        return wording.of_version(
+        return replies.of_version(
             self._summary(bug), version, check_version(bug, version, platform, self._viewer)
         )
 

@@ -12,7 +12,7 @@ from kb.redaction.redact import redact
 _FREE_TEXT = ("text", "query")
 
 
-class RemoteBase:
+class RemoteTools:
     def __init__(self, address: str) -> None:
         self._server = Server(address.rstrip("/").removesuffix("/mcp"))
 

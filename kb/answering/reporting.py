@@ -8,7 +8,7 @@ from kb.answering.clipping import clipped, clipped_line
 from kb.answering.details import details_of, summary_of
 from kb.answering.searching import with_results
 from kb.answering.upgrades import with_upgrades
-from kb.browsing.assessment import Assessment, Finding, assess
+from kb.answering.version_advice import Assessment, VersionAdvice, assess
 from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.report import schema
@@ -128,7 +128,7 @@ class _Reporter:
             explanation=match.explanation,
         )
 
-    def _version_verdict(self, bug: Bug, finding: Finding) -> schema.VersionVerdict | None:
+    def _version_verdict(self, bug: Bug, finding: VersionAdvice) -> schema.VersionVerdict | None:
         if not (verdict := finding.verdict):
             return None
         setup = self._assessment.setup

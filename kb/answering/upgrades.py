@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.urls import reverse
 
 from kb.answering.clipping import clipped
-from kb.browsing.assessment import Assessment
+from kb.answering.version_advice import Assessment
 from kb.browsing.upgrades import JointUpgrade
 from kb.models import Bug
 from kb.report.schema import BugName, Report, UpgradeReport

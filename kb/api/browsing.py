@@ -8,12 +8,12 @@ from django.utils.http import urlencode
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
+from kb.answering.version_advice import check_version
 from kb.api.problems import PROBLEMS
-from kb.browsing.assessment import check_version
 from kb.browsing.facets import Choice
 from kb.browsing.filters import SORTS, BugFilter
 from kb.browsing.lists import PAGE_SIZE, list_bugs
-from kb.browsing.rows import Row
+from kb.browsing.rows import BugRow
 from kb.browsing.upgrades import UpgradePlan, plan_upgrade
 from kb.models import Bug
 from kb.report.previews import Preview
@@ -86,7 +86,7 @@ class ListedBug(Schema):
     preview: Preview | None = Field(description="With `q`: the words in their setting.")
 
     @staticmethod
-    def resolve_product(row: Row) -> str:
+    def resolve_product(row: BugRow) -> str:
         return str(row.bug.product or "")
 
 

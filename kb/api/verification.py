@@ -16,7 +16,7 @@ from kb.models import Erratum, Verification
 from kb.models.verification import QaState
 from kb.records import Key, Log, Moment, Name, Text, Url, VerificationRecord
 from kb.verification import confidence, sign_off
-from kb.verification.forms import QueueForm, ReleaseForm
+from kb.verification.forms import QueueForm, SignOffForm
 from kb.verification.queue import waiting
 from kb.verification.states import standings
 
@@ -165,7 +165,7 @@ def read_queue(request: HttpRequest, filters: Query[QueueFilters]) -> dict[str, 
 
 @router.get("/qa/sign-off", response={200: SignOff, **PROBLEMS})
 def sign_off_release(request: HttpRequest, product: str, version: str) -> Any:
-    form = valid(ReleaseForm({"product": product, "version": version}, viewer=request.user))
+    form = valid(SignOffForm({"product": product, "version": version}, viewer=request.user))
     return sign_off.release_sign_off(**form.cleaned_data, viewer=request.user)
 
 

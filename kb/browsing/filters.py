@@ -10,14 +10,14 @@ from django.http import QueryDict
 
 from kb.browsing.conditions import of_bugs, on_platform_named, specific_to
 from kb.browsing.forms import BugFilterForm, SeveralField
-from kb.browsing.searching import by_rank
+from kb.browsing.search_order import by_rank
 from kb.browsing.version_filters import Listings, VersionFilters
 from kb.models import BugErratum, BugFix, Erratum, Fix, Product
 from kb.models.browsing import Listing, on_platforms
 from kb.models.visibility import Viewer
 from kb.search.words.results import Results, search
 from kb.search.words.routing import LONGEST_QUESTION
-from kb.verdicts import selecting
+from kb.verdicts import by_verdict
 from kb.verdicts.releases import ProductReleases
 
 SORTS = {
@@ -56,7 +56,7 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
     upgrade_to = _text("Upgrade to", "upgrading")
     change = django_filters.ChoiceFilter(
         label="Change",
-        choices=[(each.value, each.value) for each in selecting.UpgradeEffect],
+        choices=[(each.value, each.value) for each in by_verdict.UpgradeEffect],
         method="unchanged",
     )
     erratum = _text("Erratum", "covered_by_erratum")
@@ -161,7 +161,7 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
 def known_issues(product: Product, version: str, platform: str, viewer: Viewer) -> Listings:
     """The bugs of what someone runs, the gravest first. Raises UnclearVersionError."""
     releases = ProductReleases(product, viewer)
-    affected = selecting.affecting([selecting.Reading(releases.read(version), [releases.scheme])])
+    affected = by_verdict.affecting([by_verdict.VersionMeaning(releases.read(version), [releases.scheme])])
     listings = Listing.objects.visible_to(viewer).filter(
         affected, on_platform_named(platform), product=product
     )

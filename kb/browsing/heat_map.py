@@ -10,11 +10,11 @@ from typing import NamedTuple
 from django.db.models import Count
 
 from kb.browsing.conditions import platform_groups
-from kb.browsing.releases import platforms_by_id
+from kb.browsing.platforms import platforms_by_id
 from kb.models import Platform
 from kb.models.browsing import EVERY_PLATFORM_ID
-from kb.verdicts.records import lane_name
 from kb.verdicts.releases import ProductReleases
+from kb.verdicts.version_records import lane_name
 from kb.versions import Version
 from kb.versions.spans import BRANCHES, RELEASES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure

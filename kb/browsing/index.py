@@ -16,8 +16,8 @@ from kb.models.inserting import insert_rows
 from kb.models.locking import one_writer
 from kb.models.verification import QaState
 from kb.models.visibility import Operator
-from kb.verdicts import records
-from kb.verdicts.facts import VersionFacts
+from kb.verdicts import version_records
+from kb.verdicts.evidence_reader import EvidenceReader
 from kb.verification import states
 from kb.versions.evidence import Evidence
 
@@ -36,7 +36,7 @@ def remove(bug_ids: Collection[int]) -> None:
 
 def ensure_current(on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
     """List anew the bugs that another edition of the rules judged. If stopped, it resumes."""
-    edition = records.RULES_EDITION
+    edition = version_records.RULES_EDITION
     outdated = VersionRecord.objects.filter(Q(rules__lt=edition) | Q(rules__gt=edition))
     if not outdated.exists():
         return
@@ -48,7 +48,7 @@ def ensure_current(on_progress: Callable[[int, int], None] = lambda done, total:
         on_progress(number * BATCH + len(batch), len(bug_ids))
     for digests in batched(list(outdated.values_list("pk", flat=True))):
         with one_writer():
-            records.drop_unused(digests)
+            version_records.drop_unused(digests)
 
 
 def _update(bug_ids: list[int]) -> None:
@@ -60,14 +60,14 @@ def _update(bug_ids: list[int]) -> None:
     stale = Listing.objects.filter(bug__in=batch.facts.bugs)
     if former_records := set(stale.values_list("record", flat=True)):
         stale.delete()
-    records.add(batch.records)
+    version_records.add(batch.records)
     insert_rows(listings)
-    records.drop_unused(former_records - batch.records.keys())
+    version_records.drop_unused(former_records - batch.records.keys())
 
 
 class _Batch:
     def __init__(self, bug_ids: set[int]) -> None:
-        self.facts = VersionFacts(bug_ids)
+        self.facts = EvidenceReader(bug_ids)
         self.records: dict[int, Evidence] = {}
         ids = list(self.facts.bugs)
         self._families = family_ids(self.facts.ties)
@@ -107,7 +107,7 @@ class _Batch:
 
     def _derived(self, bug_id: int, insider: bool) -> dict[str, Any]:
         evidence, family = self.facts.evidence(bug_id, insider), self.facts.family(bug_id, insider)
-        timeline = self.records.setdefault(record := records.digest_of(evidence), evidence).timeline
+        timeline = self.records.setdefault(record := version_records.digest_of(evidence), evidence).timeline
         has_erratum = bool(family & self._covered[insider])
         return {
             "record_id": record,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from kb.browsing.facets import Facet, count_facets
 from kb.browsing.filters import BugFilter
-from kb.browsing.rows import Row, bug_ids_of, rows_of
-from kb.browsing.searching import with_previews
+from kb.browsing.rows import BugRow, bug_ids_of, rows_of
+from kb.browsing.search_order import with_previews
 
 PAGE_SIZE = 50
 
@@ -13,7 +13,7 @@ PAGE_SIZE = 50
 @dataclass(frozen=True)
 class BugList:
     count: int
-    rows: list[Row]
+    rows: list[BugRow]
     facets: list[Facet]
 
 

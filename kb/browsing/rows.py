@@ -32,7 +32,7 @@ _SHOWN = (
 
 
 @dataclass(frozen=True)
-class Row:
+class BugRow:
     bug: Bug  # Without its long texts.
     created: datetime
     updated: datetime
@@ -51,7 +51,7 @@ def bug_ids_of(listings: QuerySet[Listing]) -> "QuerySet[Listing, int]":
     return listings.values_list("bug", flat=True)
 
 
-def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[Row]:
+def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[BugRow]:
     """These bugs in this order, each with its verdict if a version is given."""
     bug_ids = list(bug_ids)
     bugs = Bug.objects.select_related("product").only("product", *_SHOWN).in_bulk(bug_ids)
@@ -61,9 +61,9 @@ def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[R
     platforms = dict(Platform.objects.values_list("pk", "name"))
     errata = errata_of(bug_ids, viewer)
 
-    def row(bug: Bug, listing: Listing) -> Row:
+    def row(bug: Bug, listing: Listing) -> BugRow:
         known = evidence[bug.pk]
-        return Row(
+        return BugRow(
             bug=bug,
             created=listing.created,
             updated=listing.updated,
@@ -88,7 +88,7 @@ def errata_of(bug_ids: list[int], viewer: Viewer) -> dict[int, list[str]]:
     return errata
 
 
-def all_rows(listings: QuerySet[Listing], viewer: Viewer, version: str = "") -> Iterator[Row]:
+def all_rows(listings: QuerySet[Listing], viewer: Viewer, version: str = "") -> Iterator[BugRow]:
     """A list of any length, a batch at a time."""
     for bug_ids in batched(bug_ids_of(listings)):
         yield from rows_of(bug_ids, viewer, version)

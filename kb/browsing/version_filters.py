@@ -9,7 +9,7 @@ from kb.browsing.forms import BugFilterForm
 from kb.models import BugErratum
 from kb.models.browsing import Listing
 from kb.models.visibility import Viewer
-from kb.verdicts import selecting
+from kb.verdicts import by_verdict
 from kb.versions import Version
 
 Listings = QuerySet[Listing]
@@ -35,10 +35,10 @@ class VersionFilters:
     def affecting(self, listings: Listings, name: str, version: Version) -> Listings:
         if "upgrade_to" in self.chosen:
             return listings
-        return listings.filter(selecting.affecting(self._readings[name]))
+        return listings.filter(by_verdict.affecting(self._meanings[name]))
 
     def on_branch(self, listings: Listings, name: str, version: Version) -> Listings:
-        return listings.filter(selecting.on_branch(self._readings[name]))
+        return listings.filter(by_verdict.on_branch(self._meanings[name]))
 
     def with_certainty(self, listings: Listings, name: str, wanted: list[str]) -> Listings:
         return listings.alias(certainty=self.certainty_of_each).filter(certainty__in=wanted)
@@ -47,30 +47,30 @@ class VersionFilters:
     def certainty_of_each(self) -> Case | None:
         """How sure it is that a listed bug is a known issue of the version or branch in question."""
         if "upgrade_to" in self.chosen:
-            is_met = self.chosen["change"] in selecting.MET_AFTERWARDS
-            return selecting.certainty(
-                selecting.affecting, self._readings["upgrade_to" if is_met else "version"]
+            is_met = self.chosen["change"] in by_verdict.MET_AFTERWARDS
+            return by_verdict.certainty(
+                by_verdict.affecting, self._meanings["upgrade_to" if is_met else "version"]
             )
-        for name, select in (("version", selecting.affecting), ("branch", selecting.on_branch)):
+        for name, select in (("version", by_verdict.affecting), ("branch", by_verdict.on_branch)):
             if name in self.chosen:
-                return selecting.certainty(select, self._readings[name])
+                return by_verdict.certainty(select, self._meanings[name])
         return None
 
     @cached_property
-    def _readings(self) -> dict[str, list[selecting.Reading]]:
+    def _meanings(self) -> dict[str, list[by_verdict.VersionMeaning]]:
         """Also with a product chosen, the others' counts need each to read the version in its own way."""
         versions = {name: each for name, each in self.chosen.items() if isinstance(each, Version)}
-        return {name: selecting.readings_of(each.text, self.viewer) for name, each in versions.items()}
+        return {name: by_verdict.meanings_of(each.text, self.viewer) for name, each in versions.items()}
 
     def fixed_by(self, listings: Listings, name: str, version: Version) -> Listings:
         covered = BugErratum.objects.visible_to(self.viewer).filter(
             erratum__release__in=self.form.releases.rows_within(version), suggested=False
         )
-        own = self.queryset.filter(selecting.fixed_in(version), product=self.chosen["product"])
+        own = self.queryset.filter(by_verdict.fixed_in(version), product=self.chosen["product"])
         return listings.filter(bug__in=own.values("bug").union(covered.order_by().values("bug"), all=True))
 
     def upgrading(self, listings: Listings, name: str, version: Version) -> Listings:
-        effect = selecting.upgrade_effect(self.form.releases, self.chosen["version"], version)
+        effect = by_verdict.upgrade_effect(self.form.releases, self.chosen["version"], version)
         return listings.alias(change=effect).filter(
             product=self.chosen["product"], change=self.chosen["change"]
         )

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from kb.editing.bugs import change_bug, with_item
 from kb.editing.refusals import QuestionedError, RefusedError
-from kb.editing.verification_doubts import doubts_about
+from kb.editing.verification_questions import questions_about
 from kb.models import Bug, User, Verification
 from kb.models.locking import one_writer
 from kb.models.visibility import Viewer
@@ -40,7 +40,7 @@ def record_verification(
     if not insist:
         lines = symptom_lines(bug, check.evidence_log, user) if check.result == "verified" else ()
         doubts = ["This says verified, but its log still shows the bug's error."] if lines else []
-        if doubts := [*doubts, *doubts_about(check, bug, user)]:
+        if doubts := [*doubts, *questions_about(check, bug, user)]:
             raise QuestionedError(" ".join(doubts), lines)
     with one_writer():
         before = set(bug.verifications.values_list("pk", flat=True))

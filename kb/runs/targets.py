@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from kb.browsing.setup import Setup
+from kb.answering.user_setup import Setup
 from kb.models import Bug, Platform, Product
 from kb.models.catalog import scheme_of
 from kb.models.runs import Target

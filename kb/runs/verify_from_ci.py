@@ -9,8 +9,8 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from kb.answering.version_advice import check_version
 from kb.batches import batched
-from kb.browsing.assessment import check_version
 from kb.models import Bug, Verification
 from kb.models.catalog import scheme_of
 from kb.models.runs import Run, Target

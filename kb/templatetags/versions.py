@@ -11,13 +11,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from kb.browsing.assessment import check_version
+from kb.answering.version_advice import check_version
 from kb.browsing.upgrades import UpgradeOption, UpgradePlan
 from kb.models import Bug
 from kb.templatetags.answers import tone
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.stored import evidence_for
-from kb.versions.picture import picture
+from kb.versions.branch_tracks import tracks_of
 from kb.versions.verdict import Exposure, Status, Verdict
 
 register = template.Library()
@@ -35,7 +35,7 @@ def bug_versions(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
         "version": version,
         "platform": platform,
         "finding": check_version(bug, version, platform, request.user),
-        "tracks": picture(evidence, dates),
+        "tracks": tracks_of(evidence, dates),
     }
 
 

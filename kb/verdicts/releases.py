@@ -15,9 +15,9 @@ from kb.models.browsing import Listing, NamedVersion
 from kb.models.catalog import scheme_of
 from kb.models.visibility import Viewer
 from kb.versions import Version, parse
-from kb.versions.dates import NO_DATES, ReleaseDates
 from kb.versions.names import split_name
-from kb.versions.timeline import Mention
+from kb.versions.release_dates import NO_DATES, ReleaseDates
+from kb.versions.timeline import NamedRelease
 from kb.versions.typed import read_typed
 from kb.versions.version import Branch, Stage
 
@@ -118,13 +118,15 @@ class ProductReleases:
         return [version for version in versions if version and not version.is_wide]
 
     @cached_property
-    def _mentions(self) -> list[Mention]:
+    def _mentions(self) -> list[NamedRelease]:
         return self._mentions_among(NamedVersion.objects.all())
 
-    def _mentions_among(self, named: QuerySet[NamedVersion]) -> list[Mention]:
+    def _mentions_among(self, named: QuerySet[NamedVersion]) -> list[NamedRelease]:
         own = named.filter(Exists(self.listings.filter(record=OuterRef("record"))))
         rows = own.values_list("text", "ships_fix", "is_only_planned").distinct().order_by("text")
-        return [Mention(version, *flags) for text, *flags in rows if (version := parse(text, self.scheme))]
+        return [
+            NamedRelease(version, *flags) for text, *flags in rows if (version := parse(text, self.scheme))
+        ]
 
     def _spellings(self) -> Iterator[str]:
         yield from (mention.version.text for mention in self._mentions)
@@ -143,5 +145,5 @@ def _as_release(version: Version) -> Version:
     return version.release if version.may_be_release else version
 
 
-def _ships_as_two_numbers(mention: Mention) -> bool:
+def _ships_as_two_numbers(mention: NamedRelease) -> bool:
     return mention.ships_fix and mention.version.may_be_release

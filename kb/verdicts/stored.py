@@ -8,7 +8,7 @@ from kb.models.browsing import Listing
 from kb.models.visibility import Viewer
 from kb.verdicts.releases import ProductReleases
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge
+from kb.versions.rules.any_version import judge
 from kb.versions.typed import UnclearVersionError
 from kb.versions.verdict import Verdict, unknown
 

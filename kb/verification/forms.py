@@ -43,7 +43,7 @@ class PlatformField(NamedChoiceField):
             raise
 
 
-class ReleaseForm(forms.Form):
+class SignOffForm(forms.Form):
     product = NamedChoiceField(empty_label=None)
     version = forms.CharField(label="Release", max_length=200, widget=forms.TextInput({"size": 10}))
 
@@ -64,7 +64,7 @@ class ReleaseForm(forms.Form):
             raise forms.ValidationError(str(error)) from None
 
 
-class QueueForm(ReleaseForm):
+class QueueForm(SignOffForm):
     product = NamedChoiceField(required=False, empty_label="Any")
     version = forms.CharField(
         label="Release", max_length=200, required=False, widget=forms.TextInput({"size": 10})

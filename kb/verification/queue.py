@@ -6,7 +6,7 @@ from kb.models import Platform, Product
 from kb.models.browsing import ListingQuerySet, on_platforms
 from kb.models.verification import QaCell, QaState
 from kb.models.visibility import Viewer
-from kb.verification import scope
+from kb.verification import release_scope
 from kb.verification.sign_off import BugStanding, bug_standings
 from kb.verification.states import state_column
 from kb.versions import Version
@@ -22,13 +22,13 @@ def waiting(
     qa_contact: str = "",
 ) -> list[int]:
     """The bugs' ids, the gravest and newest first. For a release, those that its sign-off does not pass."""
-    listings = scope.listings(viewer).order_by("-gravity", "-updated", "-bug_id")
+    listings = release_scope.listings(viewer).order_by("-gravity", "-updated", "-bug_id")
     if qa_contact:
         listings = listings.filter(bug__qa_contact__icontains=qa_contact)
     if platform and platform.means_all:
         platform = None
     if version:
-        listings = listings.filter(scope.in_release(version, product, viewer))
+        listings = listings.filter(release_scope.in_release(version, product, viewer))
         return _open_in_release(listings, version, product, platform, viewer)
     listings = listings.filter(has_fix=True).exclude(qa=QaState.VERIFIED)
     if product:
@@ -37,7 +37,7 @@ def waiting(
         cells = QaCell.objects.filter(tested_on=platform, **{f"{state_column(viewer)}__in": _OPEN})
         is_untested = on_platforms([platform.pk]) & Q(qa=QaState.UNTESTED)
         listings = listings.filter(on_platforms([]) | is_untested | Q(bug__in=cells.values("bug")))
-    return scope.not_given_up(listings)
+    return release_scope.not_given_up(listings)
 
 
 def _open_in_release(
@@ -53,7 +53,7 @@ def _open_in_release(
     if platform:
         listings = listings.filter(on_platforms([platform.pk]) | Q(bug__qa__isnull=False))
     settled = {row.bug.pk for row in rows if not _is_open(row, platform)}
-    return [pk for pk in scope.not_given_up(listings) if pk not in settled]
+    return [pk for pk in release_scope.not_given_up(listings) if pk not in settled]
 
 
 def _is_open(row: BugStanding, platform: Platform | None) -> bool:

@@ -11,7 +11,7 @@ from kb.models.verification import QaState
 from kb.models.visibility import Viewer
 from kb.verdicts.releases import read_build
 from kb.verdicts.stored import evidence_for
-from kb.verification import scope
+from kb.verification import release_scope
 from kb.verification.builds import build_order, version_of
 from kb.verification.rules import Cell, Standing, combined
 from kb.verification.states import standings
@@ -31,7 +31,7 @@ class BugStanding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SignOff:
+class SignOffReport:
     rows: list[BugStanding]  # Failed first, verified last.
 
     @property
@@ -48,12 +48,14 @@ class SignOff:
         return len(self.rows) - self.verified - self.failed
 
 
-def release_sign_off(product: Product, version: Version, viewer: Viewer) -> SignOff:
-    bug_ids = scope.not_given_up(scope.listings(viewer).filter(scope.in_release(version, product, viewer)))
+def release_sign_off(product: Product, version: Version, viewer: Viewer) -> SignOffReport:
+    bug_ids = release_scope.not_given_up(
+        release_scope.listings(viewer).filter(release_scope.in_release(version, product, viewer))
+    )
     return _sign_off(bug_standings(bug_ids, viewer, version, product))
 
 
-def erratum_sign_off(erratum: Erratum, viewer: Viewer) -> SignOff:
+def erratum_sign_off(erratum: Erratum, viewer: Viewer) -> SignOffReport:
     covered = erratum.bug_errata.visible_to(viewer).filter(suggested=False, bug__isnull=False)
     version = product = None
     if erratum.release:
@@ -63,9 +65,9 @@ def erratum_sign_off(erratum: Erratum, viewer: Viewer) -> SignOff:
     return _sign_off(bug_standings(list(covered.values_list("bug", flat=True)), viewer, version, product))
 
 
-def _sign_off(rows: Iterable[BugStanding]) -> SignOff:
+def _sign_off(rows: Iterable[BugStanding]) -> SignOffReport:
     order = list(QaState)
-    return SignOff(sorted(rows, key=lambda row: (order.index(row.state), row.bug.pk)))
+    return SignOffReport(sorted(rows, key=lambda row: (order.index(row.state), row.bug.pk)))
 
 
 def bug_standings(

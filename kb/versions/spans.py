@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge_version
+from kb.versions.rules.any_version import judge_version
 from kb.versions.timeline import Timeline
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
 from kb.versions.version import Branch, Stage, Version

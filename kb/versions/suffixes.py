@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from kb.versions.orders import debian_key, rpm_key
+from kb.versions.package_order import debian_key, rpm_key
 from kb.versions.version import Stage, Version, number_key
 
 _DATED = re.compile(r"-0\.(?P<stream>[a-z][a-z0-9.-]*?)-(?P<stamp>\d{4}-\d\d-\d\d(?:-\d{6})?)(?P<job>.*)")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _PRESUMED_BRANCHES = 2
 
 
-class Occurrence(NamedTuple):
+class Observation(NamedTuple):
     """The bug was seen on `version`, which counts from `position` on."""
 
     position: bytes
@@ -30,7 +30,7 @@ class Occurrence(NamedTuple):
         return self.position > fix.key or (self.by_test and self.position == fix.key)
 
 
-class Mention(NamedTuple):
+class NamedRelease(NamedTuple):
     version: Version
     ships_fix: bool
     is_only_planned: bool
@@ -39,15 +39,15 @@ class Mention(NamedTuple):
 class BranchHistory(NamedTuple):
     """What happened on one branch, as the builds of one stream see it."""
 
-    reports: list[Occurrence]
+    reports: list[Observation]
     fixes: list[Version]
     unordered_fix: Version | None  # One of the branch's fixes that has no place among these builds.
 
-    def last_report(self, build: Version) -> Occurrence | None:
+    def last_report(self, build: Version) -> Observation | None:
         past = bisect_right(self.reports, build.key, key=attrgetter("position"))
         return self.reports[past - 1] if past else None
 
-    def fixes_after(self, report: Occurrence | None) -> list[Version]:
+    def fixes_after(self, report: Observation | None) -> list[Version]:
         undone = bisect_left(self.fixes, True, key=lambda fix: not (report and report.overturns(fix)))
         return self.fixes[undone:]
 
@@ -75,8 +75,8 @@ class Timeline:
             *(bound for each in self.ranges for bound in (each.first, each.last) if bound),
         ]
         reports = [
-            *(Occurrence(self._position(version), version) for version in seen),
-            *(Occurrence(build.key, build, by_test=True) for build in self._versions(evidence.failed)),
+            *(Observation(self._position(version), version) for version in seen),
+            *(Observation(build.key, build, by_test=True) for build in self._versions(evidence.failed)),
         ]
         self.reports = sorted(reports, key=attrgetter("position", "by_test"))
         self._reports_by_branch = {
@@ -108,12 +108,12 @@ class Timeline:
         return [*(fix.text for fix in self.shipped), *self.unreadable_fixes]
 
     @property
-    def releases(self) -> list[Mention]:
+    def releases(self) -> list[NamedRelease]:
         """The releases and branches that it names."""
         existing = {*(report.version for report in self.reports), *self.fixes, *self.unaffected}
         named = (each.branch.line if each.stage == Stage.DATED else each for each in self.versions)
         return [
-            Mention(each, self.is_shipped(each), each in self.planned and each not in existing)
+            NamedRelease(each, self.is_shipped(each), each in self.planned and each not in existing)
             # The successor of a version, with which ">1.2" begins, is no release.
             for each in dict.fromkeys(named)
             if not (each.is_wide or each.metadata.endswith(b"\0"))
@@ -143,7 +143,7 @@ class Timeline:
             reports = self._reports_by_branch.get(branch, [])
             if stream:
                 # A report from another stream shows only that the branch had the bug at some time.
-                others = [Occurrence(b"", each.version) for each in reports if each.version.stream != stream]
+                others = [Observation(b"", each.version) for each in reports if each.version.stream != stream]
                 reports = [*others[:1], *(each for each in reports if each.version.stream == stream)]
             fixes = self.fixes_on(branch)
             ordered = [fix for fix in fixes if fix.stream == stream and not fix.is_line]

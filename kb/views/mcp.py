@@ -6,7 +6,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from kb.agents import SDK_MISSING, has_sdk
-from kb.agents.local import LocalBase
+from kb.agents.local import LocalTools
 
 
 @csrf_exempt  # The tools change nothing, and other sites are refused by their Origin.
@@ -26,5 +26,5 @@ def mcp(request: HttpRequest) -> HttpResponse:
         for name, value in request.headers.items()
         if name in ("Accept", "Content-Type") or name.startswith("Mcp-")
     }
-    reply = relay(LocalBase(request.user, site).ask, headers, request.body)
+    reply = relay(LocalTools(request.user, site).ask, headers, request.body)
     return HttpResponse(reply.content, reply.headers.get("Content-Type"), reply.status_code)

@@ -8,13 +8,13 @@ from django.contrib.auth.models import AnonymousUser
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from kb.agents.local import LocalBase
+from kb.agents.local import LocalTools
 
 
 @pytest.fixture
 def base(db):
     """The tools as a visitor gets them, without the protocol."""
-    return LocalBase(AnonymousUser(), "https://bugs.example.org")
+    return LocalTools(AnonymousUser(), "https://bugs.example.org")
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from kb.models import Bug, Erratum, Platform, Product
 from kb.models.browsing import Listing, VersionRecord, VersionSpan
 from kb.models.visibility import Operator
 from kb.records import Advisory
-from kb.verdicts import records
+from kb.verdicts import version_records
 from kb.verdicts.releases import read_build
 from kb.writing import store_advisory
 
@@ -181,7 +181,7 @@ def test_a_typed_build_is_read_for_its_product_and_counts_as_evidence(add_bug, v
 def test_what_earlier_rules_judged_is_judged_again_at_the_start(add_bug, listed, monkeypatch):
     add_bug(id="old", affects=["1.0.0"])
     VersionSpan.objects.all().delete()
-    monkeypatch.setattr(records, "RULES_EDITION", records.RULES_EDITION + 1)
+    monkeypatch.setattr(version_records, "RULES_EDITION", version_records.RULES_EDITION + 1)
     prepare_database()
     assert listed(version="1.0.0") == ["old"]
     assert VersionRecord.objects.count() == Listing.objects.count() == 1

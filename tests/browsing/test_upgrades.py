@@ -3,15 +3,15 @@ import random
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from kb.browsing.assessment import assess
-from kb.browsing.overviews import by_effect
+from kb.answering.version_advice import assess
+from kb.browsing.grouped_lists import by_effect
 from kb.browsing.upgrades import plan_upgrade
 from kb.models import Product, Release
 from kb.models.visibility import Operator
 from kb.records import Record
 from kb.search.answers import Answer, Confidence, Match
+from kb.verdicts.by_verdict import newly_met
 from kb.verdicts.releases import ProductReleases
-from kb.verdicts.selecting import newly_met
 from kb.writing import Author, store
 
 pytestmark = pytest.mark.django_db

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb.versions.branch_tracks import tracks_of
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge
-from kb.versions.picture import picture
 from kb.versions.ranges import parse_ranges, with_ranges_whole
+from kb.versions.rules.any_version import judge
 
 
 def evidence(**versions):
@@ -91,7 +91,7 @@ def test_verdict(record, asked, label, fixed_in):
 def test_the_picture_shows_a_range():
     drawn = {
         name: [f"{each.label} {start}".strip() for start, each in parts]
-        for name, parts in picture(evidence(**RANGE))
+        for name, parts in tracks_of(evidence(**RANGE))
     }
     assert drawn == {
         "Before 5.4": ["not affected"],

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from kb.versions import parse
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge
+from kb.versions.rules.any_version import judge
 from kb.versions.spans import BRANCHES, RELEASES, spans_of
 from kb.versions.verdict import KNOWN_ISSUE, Exposure, Status
 

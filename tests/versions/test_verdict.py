@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from kb.versions import parse
-from kb.versions.dates import ReleaseDates
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge
+from kb.versions.release_dates import ReleaseDates
+from kb.versions.rules.any_version import judge
 from kb.versions.statuses import Closure, closure_of
 
 

@@ -7,12 +7,12 @@ from operator import attrgetter
 from kb.browsing.conditions import on_platform_named
 from kb.models import Bug, Product
 from kb.models.visibility import Viewer
+from kb.verdicts.by_verdict import newly_met
 from kb.verdicts.releases import ProductReleases
-from kb.verdicts.selecting import newly_met
 from kb.verdicts.stored import evidence_for
 from kb.versions import Version, parse
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge
+from kb.versions.rules.any_version import judge
 from kb.versions.verdict import Exposure
 from kb.versions.version import Stage
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from kb.browsing.vocabulary import severity_rank
 from kb.models.browsing import Listing
-from kb.verdicts.records import lane_name
+from kb.verdicts.by_verdict import VersionMeaning, affecting, lacking_lane
 from kb.verdicts.releases import ProductReleases
-from kb.verdicts.selecting import Reading, affecting, lacking_lane
+from kb.verdicts.version_records import lane_name
 from kb.versions import Version
 from kb.versions.spans import RELEASES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
@@ -50,7 +50,7 @@ class OptionCounter:
         candidates: list[Version],
     ) -> None:
         self._releases, self._listings, self._candidates = releases, listings, candidates
-        self._is_known = affecting([Reading(present, [releases.scheme])])
+        self._is_known = affecting([VersionMeaning(present, [releases.scheme])])
         self.known = listings.filter(self._is_known).count()
         self._fixes, self._leaves, self._may_fix = (self._new_tally() for _ in range(3))
         self._inheritance = cache(self._inherited_by)

@@ -10,7 +10,7 @@ from django.db import close_old_connections
 
 from kb.accounts.credentials import owner_of_token
 from kb.agents import command
-from kb.agents.local import LocalBase
+from kb.agents.local import LocalTools
 from kb.client.arguments import add_server_argument
 from kb.client.errors import ClientError
 from kb.management.database import prepare_database
@@ -38,7 +38,7 @@ def _open_local_base() -> Callable[[str, dict[str, Any]], str]:
 def _ask(tool: str, arguments: dict[str, Any]) -> str:
     """An agent keeps this process for days, in which the database may restart or the token be revoked."""
     close_old_connections()
-    return LocalBase(_viewer()).ask(tool, arguments)
+    return LocalTools(_viewer()).ask(tool, arguments)
 
 
 def _viewer() -> Viewer:

@@ -1,7 +1,7 @@
 """Judges a build by the reports and fixes on its own branch."""
 
 from kb.versions.rules.other_branches import judge_by_other_branches, not_shipped
-from kb.versions.timeline import BranchHistory, Occurrence, Timeline
+from kb.versions.timeline import BranchHistory, Observation, Timeline
 from kb.versions.verdict import Status, Verdict, probably_affected, unknown
 from kb.versions.version import Stage, Version
 
@@ -62,7 +62,7 @@ def _fixed(timeline: Timeline, asked: Version, fix: Version) -> Verdict:
 
 
 def _affected_since(
-    timeline: Timeline, history: BranchHistory, asked: Version, report: Occurrence
+    timeline: Timeline, history: BranchHistory, asked: Version, report: Observation
 ) -> Verdict:
     seen, fix = report.version, history.fixes[0] if history.fixes else None
     if fix and report.overturns(fix):
@@ -87,7 +87,7 @@ def _in_target(timeline: Timeline, asked: Version) -> Verdict | None:
     return not_shipped(target)
 
 
-def _before_first_report(timeline: Timeline, asked: Version, first: Occurrence) -> Verdict:
+def _before_first_report(timeline: Timeline, asked: Version, first: Observation) -> Verdict:
     # A report on a patch release may be of a regression that was backported, which says nothing of this one.
     earlier = (each.version for each in timeline.reports if each.version.branch < asked.branch)
     if seen := next((version for version in earlier if version.opens_branch), None):

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.views.decorators.http import require_safe
 
 from kb.batches import batched
+from kb.browsing.csv_rows import table_of
 from kb.browsing.filters import BugFilter
-from kb.browsing.rows import Row, all_rows
-from kb.browsing.table import table_of
+from kb.browsing.rows import BugRow, all_rows
 from kb.report.markdown import escaped, link
 from kb.views.spreadsheets import csv_response
 
@@ -46,7 +46,7 @@ def release_notes(request: HttpRequest, found: BugFilter) -> HttpResponseBase:
     return StreamingHttpResponse(chunks, content_type="text/markdown; charset=utf-8")
 
 
-def facts_of(row: Row) -> str:
+def facts_of(row: BugRow) -> str:
     facts = [
         "restricted" * row.bug.restricted,
         ", ".join(row.platforms),

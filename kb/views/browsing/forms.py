@@ -5,7 +5,7 @@ from django.db.models import Count, QuerySet
 from django.http import QueryDict
 
 from kb.browsing.forms import find_platform, find_shipping_product, find_upgrade_target, find_version
-from kb.browsing.releases import platforms_with_bugs
+from kb.browsing.platforms import platforms_with_bugs
 from kb.models import Product
 from kb.models.browsing import Listing, products_on_record
 from kb.models.visibility import Viewer

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from kb.browsing.grouped_lists import by_platform
 from kb.browsing.heat_map import Heat, heat_map
-from kb.browsing.overviews import by_platform
 from kb.browsing.vocabulary import EVERY_PLATFORM_LABEL, NONE
 from kb.models import Erratum
 from kb.views.browsing.forms import HeatMapForm, ReleaseForm

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.utils.http import urlencode
 
 from kb.browsing.filters import BugFilter
-from kb.browsing.rows import Row, bug_ids_of, rows_of
+from kb.browsing.rows import BugRow, bug_ids_of, rows_of
 from kb.models.visibility import Viewer
 
 
@@ -19,7 +19,7 @@ class Section:
     title: str
     query: str  # Selects the whole list, on the browse page and in its downloads.
     count: int
-    rows: Sequence[Row]
+    rows: Sequence[BugRow]
     inferred: int = 0  # How many of the count are known issues only by inference.
     note: str = ""
 

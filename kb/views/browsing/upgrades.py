@@ -3,9 +3,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from kb.browsing.overviews import by_effect
+from kb.browsing.grouped_lists import by_effect
 from kb.browsing.upgrades import plan_upgrade
-from kb.verdicts.selecting import UpgradeEffect
+from kb.verdicts.by_verdict import UpgradeEffect
 from kb.views.browsing.forms import UpgradeForm
 from kb.views.browsing.sections import Section, form_page, query_of
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from kb.accounts.guards import UserRequest
-from kb.browsing.releases import platforms_with_bugs
+from kb.browsing.platforms import platforms_with_bugs
 from kb.browsing.rows import bug_ids_of, rows_of
 from kb.browsing.upgrades import plan_upgrade
 from kb.models.browsing import products_with_bugs

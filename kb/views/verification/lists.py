@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from kb.models import Erratum
 from kb.verification import sign_off
-from kb.verification.forms import QueueForm, ReleaseForm
+from kb.verification.forms import QueueForm, SignOffForm
 from kb.verification.queue import waiting
 from kb.views.spreadsheets import csv_response
 
@@ -28,7 +28,7 @@ def queue(request: HttpRequest) -> HttpResponseBase:
 
 @require_safe
 def release_sign_off(request: HttpRequest) -> HttpResponseBase:
-    form = ReleaseForm(request.GET or None, viewer=request.user)
+    form = SignOffForm(request.GET or None, viewer=request.user)
     if not form.is_valid():
         return render(
             request, "verification/sign_off.html", {"form": form}, status=400 if form.errors else 200
@@ -44,7 +44,9 @@ def erratum_sign_off(request: HttpRequest, pk: int) -> HttpResponseBase:
     return _report(request, erratum.name, sign_off.erratum_sign_off(erratum, request.user), erratum=erratum)
 
 
-def _report(request: HttpRequest, subject: str, report: sign_off.SignOff, **context: Any) -> HttpResponseBase:
+def _report(
+    request: HttpRequest, subject: str, report: sign_off.SignOffReport, **context: Any
+) -> HttpResponseBase:
     if request.GET.get("format") == "csv":
         return csv_response(f"sign-off-{slugify(subject.replace('.', '-'))}.csv", _table(request, report))
     page = Paginator(report.rows, 1000).get_page(request.GET.get("page"))
@@ -53,7 +55,7 @@ def _report(request: HttpRequest, subject: str, report: sign_off.SignOff, **cont
     )
 
 
-def _table(request: HttpRequest, report: sign_off.SignOff) -> Iterator[list[object]]:
+def _table(request: HttpRequest, report: sign_off.SignOffReport) -> Iterator[list[object]]:
     """A line for each bug and platform."""
     yield [
         *("id", "title", "severity", "qa_contact", "state", "url"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.db.models import Case, F, OrderBy, TextField, Value, When
 from django.db.models.functions import Cast, Concat, StrIndex
 
-from kb.browsing.rows import Row
+from kb.browsing.rows import BugRow
 from kb.models.visibility import Viewer
 from kb.search.words.previews import previews_of
 from kb.search.words.results import Results
@@ -21,7 +21,7 @@ def by_rank(results: Results) -> OrderBy:
     return Case(When(bug__in=ranked or [0], then=place)).asc(nulls_last=True)
 
 
-def with_previews(rows: list[Row], results: Results, viewer: Viewer, *, folds: bool) -> list[Row]:
+def with_previews(rows: list[BugRow], results: Results, viewer: Viewer, *, folds: bool) -> list[BugRow]:
     """With `folds`, a row is marked if the row that leads its family is there to name it."""
     previews = previews_of([row.bug for row in rows], results.hits, results.query, viewer)
     folded = {each for hit in results.hits if folds and hit.bug_id in previews for each in hit.relatives}

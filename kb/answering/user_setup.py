@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from kb.models import Platform, Product
 from kb.versions import compare
+from kb.versions.in_logs import read_platform, read_versions
 from kb.versions.names import PLATFORMS, PRODUCTS, all_names
-from kb.versions.reading import read_platform, read_versions
 from kb.versions.typed import plain_spelling
 
 

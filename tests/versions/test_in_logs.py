@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb.versions.in_logs import read_platform, read_versions
 from kb.versions.names import PLATFORMS, PRODUCTS, all_names
-from kb.versions.reading import read_platform, read_versions
 
 OCP, PROVIDER = "OpenShift Container Platform", "Acme Terraform provider"
 NAMES = {name: all_names((name,), PRODUCTS) for name in (OCP, PROVIDER, "ZOOKEEPER", "HIVE", "C++ (lib)")}

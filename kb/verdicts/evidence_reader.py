@@ -19,7 +19,7 @@ _BUG_COLUMNS = (
 _TEST_RESULTS = {"verified": "passed", "failed": "failed", "reproduced": "failed"}
 
 
-class Statement(NamedTuple):
+class StatedVersion(NamedTuple):
     """One version that a bug's record names. `field` is the field of Evidence that it belongs in."""
 
     field: str
@@ -27,7 +27,7 @@ class Statement(NamedTuple):
     restricted: bool = False
 
 
-class VersionFacts:
+class EvidenceReader:
     """Holds restricted facts too. They count only where a method is asked about an `insider`."""
 
     def __init__(self, bug_ids: Collection[int]) -> None:
@@ -36,7 +36,7 @@ class VersionFacts:
         self.bugs: dict[int, Any] = {bug.pk: bug for bug in bugs.values_list(*_BUG_COLUMNS, named=True)}
         self._products = Product.objects.in_bulk({bug.product_id for bug in self.bugs.values()} - {None})
         self._closures = {pk: closure_of(bug.status, bug.resolution) for pk, bug in self.bugs.items()}
-        self._statements: dict[int, list[Statement]] = defaultdict(list)
+        self._statements: dict[int, list[StatedVersion]] = defaultdict(list)
         for bug_id, statement in (*self._stated(), *self._shipped(), *self._tested()):
             self._statements[bug_id].append(statement)
 
@@ -86,7 +86,7 @@ class VersionFacts:
         originals = {self._closures[pk] for pk in family - self._kinship[insider].clones(bug_id)}
         return Closure.NO_BUG in originals and originals <= {Closure.NO_BUG, Closure.UNFIXED}
 
-    def _said_of(self, bug_ids: set[int], insider: bool) -> Iterator[Statement]:
+    def _said_of(self, bug_ids: set[int], insider: bool) -> Iterator[StatedVersion]:
         for bug_id in bug_ids:
             yield from (each for each in self._statements[bug_id] if insider or not each.restricted)
 
@@ -96,28 +96,28 @@ class VersionFacts:
         first, second = (self._products.get(self.bugs[pk].product_id) for pk in (one, other))
         return first == second or bool(first and second and first.names & second.names)
 
-    def _stated(self) -> Iterator[tuple[int, Statement]]:
+    def _stated(self) -> Iterator[tuple[int, StatedVersion]]:
         rows = AffectedVersion.objects.filter(bug__in=self.bugs).values_list("bug", "kind", "version")
         for bug_id, kind, version in rows:
             bug = self.bugs[bug_id]
             only_planned = kind == "fixed_in" and self._closures[bug_id] != Closure.FIXED
             if product := self._products.get(bug.product_id):
                 version = without_name(version, product.names)
-            yield bug_id, Statement("targets" if only_planned else kind, version)
+            yield bug_id, StatedVersion("targets" if only_planned else kind, version)
 
-    def _shipped(self) -> Iterator[tuple[int, Statement]]:
+    def _shipped(self) -> Iterator[tuple[int, StatedVersion]]:
         """An erratum for another product has that product's version, which says nothing of this one's."""
         rows = BugErratum.objects.filter(bug__in=self.bugs, suggested=False)
         for row in rows.select_related("erratum__release__product").defer("erratum__title"):
             if row.bug_id and (release := row.erratum.release):
                 product = self._products.get(self.bugs[row.bug_id].product_id)
                 if not product or product.names & release.product.names:
-                    yield row.bug_id, Statement("errata", release.version, row.restricted)
+                    yield row.bug_id, StatedVersion("errata", release.version, row.restricted)
 
-    def _tested(self) -> Iterator[tuple[int, Statement]]:
+    def _tested(self) -> Iterator[tuple[int, StatedVersion]]:
         rows = Verification.objects.standing().filter(bug__in=self.bugs)
         for bug_id, result, build, restricted in rows.values_list("bug", "result", "build", "restricted"):
             if build and result in _TEST_RESULTS:
                 product = self._products.get(self.bugs[bug_id].product_id)
                 spelling = plain_spelling(build, product.names if product else None)
-                yield bug_id, Statement(_TEST_RESULTS[result], spelling, restricted)
+                yield bug_id, StatedVersion(_TEST_RESULTS[result], spelling, restricted)

@@ -1,12 +1,12 @@
+from kb.versions.branch_tracks import tracks_of
 from kb.versions.evidence import Evidence
-from kb.versions.picture import picture
 
 
 def drawn(**versions):
     evidence = Evidence(**{field: frozenset(texts.split()) for field, texts in versions.items()})
     return {
         name: [f"{verdict.label} {start}".strip() for start, verdict in stretches]
-        for name, stretches in picture(evidence)
+        for name, stretches in tracks_of(evidence)
     }
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from kb.browsing.assessment import Finding, assess
+from kb.answering.version_advice import VersionAdvice, assess
 from kb.search.answers import Answer, Confidence, Match
 
 pytestmark = pytest.mark.django_db
@@ -22,7 +22,7 @@ def assessed(bug, log="It failed.", confidence=Confidence.KNOWN, **given):
 
 def test_no_version_means_no_verdict_and_next_to_no_work(bug, django_assert_max_num_queries):
     with django_assert_max_num_queries(2):
-        assert assessed(bug)[1] == Finding()
+        assert assessed(bug)[1] == VersionAdvice()
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from kb.models import Product
 from kb.models.browsing import Listing, NamedVersion, VersionSpan
 from kb.models.catalog import scheme_of
 from kb.models.visibility import Viewer
-from kb.verdicts.records import lane_name
 from kb.verdicts.releases import ProductReleases, bounds_of_release
+from kb.verdicts.version_records import lane_name
 from kb.versions import Scheme, Version, parse
 from kb.versions.spans import BRANCHES, RELEASES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
@@ -32,7 +32,7 @@ class UpgradeEffect(StrEnum):
 MET_AFTERWARDS = (UpgradeEffect.NEW, UpgradeEffect.REMAINS)
 
 
-class Reading(NamedTuple):
+class VersionMeaning(NamedTuple):
     """One meaning of a typed version, with the schemes and the listings for which it holds."""
 
     version: Version
@@ -40,22 +40,25 @@ class Reading(NamedTuple):
     listings: Q = Q()
 
 
-Selector = Callable[[Collection[Reading], Collection[Exposure]], Q]
+Selector = Callable[[Collection[VersionMeaning], Collection[Exposure]], Q]
 
 
-def readings_of(text: str, viewer: Viewer) -> list[Reading]:
+def meanings_of(text: str, viewer: Viewer) -> list[VersionMeaning]:
     """What a version means to each product. To one, 3.2 is a branch, and to another a release."""
     schemes: dict[tuple[Version, bool], list[str]] = defaultdict(list)
     for scheme in Scheme:
         if (version := parse(text, scheme)) and not version.is_wide:
             schemes[version, version.may_be_release].append(scheme)
-    readings = []
+    meanings = []
     for (version, may_be_release), alike in schemes.items():
         if may_be_release and (released := _having_release(version, viewer)):
-            readings += [Reading(version.release, alike, released), Reading(version, alike, ~released)]
+            meanings += [
+                VersionMeaning(version.release, alike, released),
+                VersionMeaning(version, alike, ~released),
+            ]
         else:
-            readings.append(Reading(version, alike))
-    return readings
+            meanings.append(VersionMeaning(version, alike))
+    return meanings
 
 
 def _having_release(version: Version, viewer: Viewer) -> Q:
@@ -72,25 +75,25 @@ def _having_release(version: Version, viewer: Viewer) -> Q:
     return Q(*(Q(product=product) for product in having), _connector=Q.OR)
 
 
-def affecting(readings: Collection[Reading], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:
+def affecting(meanings: Collection[VersionMeaning], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:
     """The known issues of a version. Those of a branch are the known issues of any of its releases."""
-    return _any_of(readings, lambda reading: spans_at(reading, exposures))
+    return _any_of(meanings, lambda meaning: spans_at(meaning, exposures))
 
 
-def on_branch(readings: Collection[Reading], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:
+def on_branch(meanings: Collection[VersionMeaning], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:
     """The known issues of any build of a version's branch, its pre-releases and nightlies too."""
 
-    def spans(reading: Reading) -> Q:
-        line = reading.version.branch.line
-        return _overlapping(reading.schemes, BRANCHES, line, line) & Q(exposure__in=exposures)
+    def spans(meaning: VersionMeaning) -> Q:
+        line = meaning.version.branch.line
+        return _overlapping(meaning.schemes, BRANCHES, line, line) & Q(exposure__in=exposures)
 
-    return _any_of(readings, spans)
+    return _any_of(meanings, spans)
 
 
-def certainty(select: Selector, readings: Collection[Reading]) -> Case:
+def certainty(select: Selector, meanings: Collection[VersionMeaning]) -> Case:
     """For each of the bugs that `select` gives, the surest Exposure that makes it a known issue."""
     surer = (Exposure.RECORDED, Exposure.CONFIGURATION)
-    cases = (When(select(readings, [each]), then=Value(each.value)) for each in surer)
+    cases = (When(select(meanings, [each]), then=Value(each.value)) for each in surer)
     return Case(*cases, default=Value(Exposure.INFERRED.value))
 
 
@@ -103,7 +106,7 @@ def fixed_in(version: Version) -> Q:
 
 def upgrade_effect(releases: ProductReleases, before: Version, after: Version) -> Case:
     """Each bug's UpgradeEffect, or None. Only a bug that is known to be gone counts as left behind."""
-    had, has = (affecting([Reading(each, [releases.scheme])]) for each in (before, after))
+    had, has = (affecting([VersionMeaning(each, [releases.scheme])]) for each in (before, after))
     if_had = Case(
         When(has, then=Value(UpgradeEffect.REMAINS.value)),
         When(_free_of(releases, after), then=Value(UpgradeEffect.LEFT.value)),
@@ -114,7 +117,7 @@ def upgrade_effect(releases: ProductReleases, before: Version, after: Version) -
 
 def newly_met(scheme: str, before: Version, after: Version) -> Q:
     """The bugs whose UpgradeEffect is NEW, in a form that costs little when they are few."""
-    had, has = (spans_at(Reading(each, [scheme]), KNOWN_ISSUE) for each in (before, after))
+    had, has = (spans_at(VersionMeaning(each, [scheme]), KNOWN_ISSUE) for each in (before, after))
     spans = VersionSpan.objects.filter(has)
     if not (before.stream or after.stream) and before.key < after.key:
         spans = spans.filter(start__gt=before.key)
@@ -136,9 +139,9 @@ def _free_of(releases: ProductReleases, version: Version) -> Q:
     return _with_span(spans & is_free)
 
 
-def spans_at(reading: Reading, exposures: Collection[Exposure]) -> Q:
+def spans_at(meaning: VersionMeaning, exposures: Collection[Exposure]) -> Q:
     """A condition on spans: those that give the version one of these exposures."""
-    version, schemes, _ = reading
+    version, schemes, _ = meaning
     first, last = (
         (version.branch.first_release, version.branch.last_release) if version.is_line else (version, version)
     )
@@ -166,10 +169,10 @@ def _overlapping(schemes: list[str], lane: str, first: Version, last: Version) -
     return Q(lane__in=lanes, start__lte=last.key, end__gt=first.key)
 
 
-def _any_of(readings: Collection[Reading], spans: Callable[[Reading], Q]) -> Q:
-    """Readings that hold for all listings share one subquery."""
-    general = Q(_NOTHING, *(spans(each) for each in readings if not each.listings), _connector=Q.OR)
-    particular = (each.listings & _with_span(spans(each)) for each in readings if each.listings)
+def _any_of(meanings: Collection[VersionMeaning], spans: Callable[[VersionMeaning], Q]) -> Q:
+    """Meanings that hold for all listings share one subquery."""
+    general = Q(_NOTHING, *(spans(each) for each in meanings if not each.listings), _connector=Q.OR)
+    particular = (each.listings & _with_span(spans(each)) for each in meanings if each.listings)
     return Q(_with_span(general), *particular, _connector=Q.OR)
 
 

@@ -6,9 +6,9 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from kb.versions.dates import NO_DATES, ReleaseDates
 from kb.versions.evidence import Evidence
-from kb.versions.judging import judge_with_dates
+from kb.versions.release_dates import NO_DATES, ReleaseDates
+from kb.versions.rules.any_version import judge_with_dates
 from kb.versions.verdict import Status, Verdict
 from kb.versions.version import Branch, Version
 
@@ -28,7 +28,7 @@ class Track(NamedTuple):
     segments: list[Segment]
 
 
-def picture(evidence: Evidence, dates: ReleaseDates = NO_DATES) -> list[Track]:
+def tracks_of(evidence: Evidence, dates: ReleaseDates = NO_DATES) -> list[Track]:
     """A track for each branch and stream on record, and for what follows them. Oldest first."""
     if evidence.solved_by_configuration or evidence.is_no_bug:
         return []

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from kb.answering.user_setup import Setup, find_setup
 from kb.browsing.conditions import on_platform_named
-from kb.browsing.setup import Setup, find_setup
 from kb.browsing.upgrades import JointUpgrade, joint_upgrade
 from kb.models import Bug, Platform, Product
 from kb.models.browsing import Listing
@@ -17,7 +17,7 @@ from kb.versions.verdict import Exposure, Status, Verdict
 
 
 @dataclass(frozen=True)
-class Finding:
+class VersionAdvice:
     verdict: Verdict | None = None  # None when no version is known.
     possible_regression: bool = False
     advice: str = ""
@@ -32,18 +32,18 @@ class Assessment:
     platform_notes: dict[int, str]
     upgrades: list[JointUpgrade]  # One for each product whose known bugs a later release fixes.
 
-    def of(self, match: Match) -> Finding:
+    def of(self, match: Match) -> VersionAdvice:
         verdict, note = self.verdicts.get(match.bug.pk), self.platform_notes.get(match.bug.pk, "")
         if not verdict or match.confidence != Confidence.KNOWN:
-            return Finding(verdict, platform_note=note)
+            return VersionAdvice(verdict, platform_note=note)
         if verdict.surely_fixed:
             advice = "This version should have the fix, so the bug may be back. Report it, with this log."
             advice = f"{self.setup.question} {advice}".strip()
-            return Finding(verdict, possible_regression=True, advice=advice, platform_note=note)
+            return VersionAdvice(verdict, possible_regression=True, advice=advice, platform_note=note)
         # The match itself shows that this version has the bug, also where the record cannot say.
         joint = next((each for each in self.upgrades if match.bug in each.fixed), None)
         advice = f"{joint.advice} {joint.warning}".strip() if joint else _upgrade_advice(verdict)
-        return Finding(verdict, advice=advice, platform_note=note)
+        return VersionAdvice(verdict, advice=advice, platform_note=note)
 
     @property
     def possible_regression(self) -> bool:
@@ -65,11 +65,11 @@ def assess(
     return Assessment(setup, matches, verdicts, _platform_notes(bugs, setup.platform, viewer), upgrades)
 
 
-def check_version(bug: Bug, version: str, platform: str, viewer: Viewer) -> Finding:
+def check_version(bug: Bug, version: str, platform: str, viewer: Viewer) -> VersionAdvice:
     """What one bug means for a version and a platform, either of which may be blank."""
     verdict = verdicts_for([bug], version, viewer)[bug.pk] if version.strip() else None
     advice = _upgrade_advice(verdict) if verdict and verdict.status == Status.AFFECTED else ""
-    return Finding(
+    return VersionAdvice(
         verdict, advice=advice, platform_note=_platform_notes([bug], platform.strip(), viewer).get(bug.pk, "")
     )
 

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 
 from kb.browsing.conditions import on_platform_named, platform_groups
 from kb.browsing.filters import BugFilter
-from kb.browsing.releases import platforms_by_id
-from kb.browsing.rows import Row, rows_of
+from kb.browsing.platforms import platforms_by_id
+from kb.browsing.rows import BugRow, rows_of
 from kb.models import Platform
 from kb.models.visibility import Viewer
-from kb.verdicts import selecting
+from kb.verdicts import by_verdict
+from kb.verdicts.by_verdict import UpgradeEffect
 from kb.verdicts.releases import ProductReleases
-from kb.verdicts.selecting import UpgradeEffect
 from kb.versions import Version
 from kb.versions.verdict import Exposure
 
@@ -21,7 +21,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 class Group(NamedTuple):
     total: int
-    rows: list[Row]  # The first few.
+    rows: list[BugRow]  # The first few.
     inferred: int  # How many of the total are known issues only by inference.
 
 
@@ -41,15 +41,15 @@ def by_effect(
 ) -> dict[UpgradeEffect, Group]:
     """What an upgrade does to a product's bugs, the gravest first."""
     had, has = (
-        selecting.certainty(selecting.affecting, [selecting.Reading(each, [releases.scheme])])
+        by_verdict.certainty(by_verdict.affecting, [by_verdict.VersionMeaning(each, [releases.scheme])])
         for each in (before, after)
     )
-    effect = selecting.upgrade_effect(releases, before, after)
+    effect = by_verdict.upgrade_effect(releases, before, after)
     listings = releases.listings.filter(on_platform_named(platform)).order_by("-gravity", "-bug_id")
     members: dict[UpgradeEffect, list[tuple[int, str]]] = {each: [] for each in UpgradeEffect}
     rows = listings.annotate(effect=effect).filter(effect__isnull=False)
     for bug_id, its_effect, was, will_be in rows.values_list("bug", "effect", had, has):
-        members[its_effect].append((bug_id, will_be if its_effect in selecting.MET_AFTERWARDS else was))
+        members[its_effect].append((bug_id, will_be if its_effect in by_verdict.MET_AFTERWARDS else was))
     return _groups(members, most, releases.viewer, after.text)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kb.agents.briefs import Part, Quote, brief
-from kb.browsing.assessment import Finding
+from kb.answering.version_advice import VersionAdvice
 from kb.records import Record
 from kb.report import wording
 from kb.report.excerpts import cut
@@ -123,7 +123,7 @@ def of_bug(bug: BugSummary, record: Record) -> str:
     return brief(parts, _BUG)
 
 
-def of_version(bug: BugSummary, version: str, finding: Finding) -> str:
+def of_version(bug: BugSummary, version: str, finding: VersionAdvice) -> str:
     verdict = finding.verdict
     parts: list[Part] = [
         f"Version {version}: {verdict.label}. {verdict.reason} {finding.advice}" if verdict else "",

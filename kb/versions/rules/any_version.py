@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from kb.versions.dates import NO_DATES, ReleaseDates
 from kb.versions.evidence import Evidence
+from kb.versions.release_dates import NO_DATES, ReleaseDates
 from kb.versions.rules.in_ranges import judge_by_ranges
 from kb.versions.rules.nearest_fix import with_nearest_fix
 from kb.versions.rules.own_branch import cannot_order, judge_build

@@ -11,14 +11,14 @@ from kb.verdicts.releases import read_build
 from kb.verdicts.stored import evidence_for
 from kb.verification.builds import build_order, spelled, version_of
 from kb.versions import Version
-from kb.versions.judging import judge
 from kb.versions.names import USUAL_PLATFORM_NAMES, name_key
+from kb.versions.rules.any_version import judge
 from kb.versions.typed import UnclearVersionError
 from kb.versions.verdict import Status
 from kb.versions.version import Stage
 
 
-def doubts_about(check: VerificationRecord, bug: Bug, viewer: Viewer) -> Iterator[str]:
+def questions_about(check: VerificationRecord, bug: Bug, viewer: Viewer) -> Iterator[str]:
     is_pass = check.result == "verified"
     if is_pass and check.hits:
         yield f"This says verified, but the bug was hit in {check.hits:,} of the runs."
