@@ -8,15 +8,16 @@ from django.db import transaction
 
 from kb.importing.batching import Batch, Shared, advisories_in, batches_of, shared_in
 from kb.importing.clashes import Clash
-from kb.importing.drafting import Drafts, drafted
 from kb.importing.pages import with_pages_as_records
 from kb.importing.planning import ADMINISTRATORS_ONLY, Arrival, Plan
+from kb.importing.preparing import Preparation, prepared
 from kb.importing.results import Imported, Result, SavedBug, Totals
 from kb.importing.twins import find_twin
 from kb.models import Bug, Erratum
 from kb.models.locking import BulkWriter
 from kb.models.visibility import Operator, Viewer
 from kb.records import Advisory, BugKey, ProductRecord, Record
+from kb.search.analyses import Analyses
 from kb.sources.addresses import is_digest
 from kb.sources.entries import Entry, Refusal, Report
 from kb.sources.files import FileStart
@@ -53,12 +54,12 @@ class Importer:
             yield result
 
     def _results(self, entries: Iterable[Entry | FileStart]) -> Iterator[Result]:
-        for batch, drafts in drafted(batches_of(with_pages_as_records(entries, self.viewer))):
-            yield from self._import(batch, drafts)
+        for batch, preparation in prepared(batches_of(with_pages_as_records(entries, self.viewer))):
+            yield from self._import(batch, preparation)
         # A file of comments may come before the file with their bugs.
         early, self._early_comments = self._early_comments, []
         for batch in batches_of(early):
-            yield from self._import(batch, [None] * len(batch))
+            yield from self._import(batch, Preparation({}, Analyses()))
         absent, self._early_comments = {report.key for report in self._early_comments} - self._not_kept, []
         for key in sorted(absent):
             yield Refusal(" ".join(key), "Only comments were given, for a bug that is not in the base.")
@@ -69,12 +70,12 @@ class Importer:
                 file, f"It seems to be another list, so its other bugs were left out too: {count:,}."
             )
 
-    def _import(self, batch: Batch, drafts: Drafts) -> list[Result]:
+    def _import(self, batch: Batch, preparation: Preparation) -> list[Result]:
         """A batch is planned as a whole, so that the result does not depend on the turns that store it."""
         entries = [entry for _, entry in batch]
         arrivals = [
-            Arrival(file, entry, draft)
-            for (file, entry), draft in zip(batch, drafts, strict=True)
+            Arrival(file, entry, preparation.drafts.get(place))
+            for place, (file, entry) in enumerate(batch)
             if isinstance(entry, Record)
         ]
         plan = Plan(arrivals, self.viewer, self.replaces, self._other_lists)
@@ -89,7 +90,8 @@ class Importer:
                 if shared is None or self.dry_run:
                     shared = [self._store_shared(each) for each in shared_in(entries)]
                     shared += self._bugs_fixed_by(shared, plan)
-                stored += self._store_bugs(plan.take(self._writer.slice), plan, twins)
+                records = plan.take(self._writer.slice)
+                stored += self._store_bugs(records, plan, twins, preparation.analyses)
                 if not plan.records:
                     stored += self._store_advisories(advisories)
                 if self.dry_run:
@@ -102,11 +104,12 @@ class Importer:
         return [*refusals, *shared, *stored, *plan.refusals]
 
     def _store_bugs(
-        self, records: list[Record], plan: Plan, twins: dict[BugKey, Bug | None]
+        self, records: list[Record], plan: Plan, twins: dict[BugKey, Bug | None], analyses: Analyses
     ) -> Iterator[Imported]:
         for key in {record.key for record in records} & plan.exported.keys() & plan.bugs.keys():
             adopt_past(plan.bugs[key], plan.exported[key], is_new=False)
-        for record, (bug, outcome) in zip(records, store_cleaned(records, self.author), strict=True):
+        stored = store_cleaned(records, self.author, analyses)
+        for record, (bug, outcome) in zip(records, stored, strict=True):
             if outcome == Outcome.CREATED and record.key in plan.exported:
                 adopt_past(bug, plan.exported[record.key], is_new=True)
             twin = twins.get(record.key) if bug.key == record.key else None

@@ -10,8 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kb.importing.clashes import Clash, id_may_be_shared, is_same_bug, is_stored_bug
-from kb.importing.drafting import storable
 from kb.importing.identity import under_stored_keys
+from kb.importing.preparing import storable
 from kb.models import Bug
 from kb.models.visibility import Viewer, sees_restricted
 from kb.records import BugKey, Record

@@ -6,15 +6,24 @@ from kb.batches import batched
 from kb.browsing import index as browse_index
 from kb.models.runs import ChangedBugs
 from kb.models.watches import WatchBacklog
+from kb.records import Record
 from kb.search import index as search_index
+from kb.search.analyses import Analyses
 from kb.search.words import index as words_index
 from kb.verification import states
 
 
-def refresh(bug_ids: Iterable[int], matched_as_before: Set[int] = frozenset()) -> None:
-    """For the bugs that are `matched_as_before`, earlier runs need not be matched again."""
+def analyse(record: Record, analyses: Analyses) -> None:
+    """Do the slow part of `refresh` for a bug that is about to be stored. This reads no table."""
+    search_index.analyse(record, analyses)
+
+
+def refresh(
+    bug_ids: Iterable[int], matched_as_before: Set[int] = frozenset(), analyses: Analyses | None = None
+) -> None:
+    """A bug that is `matched_as_before` keeps its search entry, and earlier runs are not matched again."""
     for batch in batched(bug_ids):
-        search_index.update(batch)
+        search_index.update({*batch} - matched_as_before, analyses)
         words_index.update(batch)
         states.update(batch)
         browse_index.update(batch)

@@ -31,10 +31,9 @@ class Part:
         for row in rows.select_related(*self.joins) if self.joins else rows:
             yield row, row.kind if len(self.fields) > 1 else self.fields[0], self.to_item(row)
 
-    def new_row(self, bug: Bug, field: str, item: object, catalog: Catalog) -> models.Model:
+    def new_row(self, bug: Bug, field: str, item: object, catalog: Catalog) -> dict[str, object]:
         kind = {"kind": field} if len(self.fields) > 1 else {}
-        row: models.Model = self.model(bug_id=bug.pk, **kind, **self.to_columns(item, bug, catalog))
-        return row
+        return {"bug_id": bug.pk} | kind | self.to_columns(item, bug, catalog)
 
 
 def _item(kind: type[Plain], row: models.Model, **others: object) -> Plain:
@@ -44,7 +43,11 @@ def _item(kind: type[Plain], row: models.Model, **others: object) -> Plain:
 
 
 def _columns(item: Plain, *without: str) -> dict[str, object]:
-    return {name: value for name, value in item if name not in without}
+    return {name: value for name, value in vars(item).items() if name not in without}
+
+
+def _id_of(row: models.Model | None) -> int | None:
+    return row.pk if row else None
 
 
 PARTS = (
@@ -58,7 +61,7 @@ PARTS = (
         Bug.platforms.through,
         ["platforms"],
         lambda row: row.platform.name,
-        lambda name, bug, catalog: {"platform": catalog.platform(name)},
+        lambda name, bug, catalog: {"platform_id": _id_of(catalog.platform(name))},
         joins=["platform"],
     ),
     Part(
@@ -77,7 +80,7 @@ PARTS = (
         BugFix,
         ["fixes"],
         lambda row: _item(records.FixRecord, row, url=row.fix.url),
-        lambda fix, bug, catalog: _columns(fix, "url") | {"fix": catalog.fix(fix.url)},
+        lambda fix, bug, catalog: _columns(fix, "url") | {"fix_id": catalog.fix(fix.url).pk},
         joins=["fix"],
     ),
     Part(
@@ -86,7 +89,11 @@ PARTS = (
         lambda row: _item(records.ErratumRecord, row, **details_of(row.erratum)),
         lambda erratum, bug, catalog: (
             _columns(erratum, *records.ErratumDetails.model_fields)
-            | {"erratum": catalog.erratum(erratum), "tracker": bug.tracker, "external_id": bug.external_id}
+            | {
+                "erratum_id": catalog.erratum(erratum).pk,
+                "tracker": bug.tracker,
+                "external_id": bug.external_id,
+            }
         ),
         joins=["erratum__release__product"],
     ),
@@ -106,7 +113,9 @@ PARTS = (
         Verification,
         ["verifications"],
         lambda row: _item(records.VerificationRecord, row, platform=str(row.platform or "")),
-        lambda check, bug, catalog: _columns(check) | {"platform": catalog.platform(check.platform)},
+        lambda check, bug, catalog: (
+            _columns(check, "platform") | {"platform_id": _id_of(catalog.platform(check.platform))}
+        ),
         joins=["platform"],
     ),
     Part(
@@ -128,6 +137,8 @@ SCALARS = tuple(field for field in Record.model_fields if field not in (*LISTS, 
 
 def records_of(bugs: Sequence[Bug]) -> list[Record]:
     """These bugs as plain records, restricted parts included. Pass a few hundred at a time."""
+    if not bugs:
+        return []
     lists: dict[int, dict[str, list[object]]] = {bug.pk: defaultdict(list) for bug in bugs}
     for part in PARTS:
         for row, field, item in part.rows(bugs):
@@ -143,6 +154,10 @@ def records_of(bugs: Sequence[Bug]) -> list[Record]:
     ]
 
 
-def set_columns(bug: Bug, record: Record, catalog: Catalog) -> None:
-    for field in SCALARS:
-        setattr(bug, field, catalog.product(record.product) if field == "product" else getattr(record, field))
+def bug_columns(record: Record, catalog: Catalog) -> dict[str, object]:
+    """What the bug's own row holds of a record."""
+    return {field: getattr(record, field) for field in SCALARS if field != "product"} | {
+        "tracker": record.tracker,
+        "external_id": record.id,
+        "product_id": _id_of(catalog.product(record.product)),
+    }

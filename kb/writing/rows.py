@@ -6,18 +6,28 @@ from contextlib import contextmanager
 from kb.models import Bug, BugErratum
 from kb.models.activity import LastChange
 from kb.models.history import MergedBug
-from kb.models.inserting import insert_rows
+from kb.models.inserting import insert_rows, insert_values
 from kb.models.locking import one_writer
 from kb.records import BugKey, ErratumRecord, Record
+from kb.search.analyses import Analyses
 from kb.writing import derived, embargo
 from kb.writing.catalog import Catalog
 from kb.writing.history import Author, Difference, differences, log
-from kb.writing.parts import PARTS, Part, records_of, set_columns
+from kb.writing.parts import PARTS, Part, bug_columns, records_of
 from kb.writing.references import connect_links
 
 Differences = dict[Bug, list[Difference]]
 # What decides whether a failure is this bug, and for whom.
-_MATCHED_FIELDS = {"title", "body", "product", "restricted", "symptoms", "links", "dismissed_errors"}
+_MATCHED_FIELDS = {
+    "title",
+    "body",
+    "created",
+    "product",
+    "restricted",
+    "symptoms",
+    "links",
+    "dismissed_errors",
+}
 
 
 @contextmanager
@@ -48,13 +58,14 @@ def revise(bug: Bug, before: Record, after: Record, catalog: Catalog) -> Differe
     """Give the bug its next revision if the records differ. Pass the result to `write`."""
     if not (found := list(differences(before, after))):
         return {}
-    set_columns(bug, after, catalog)
+    for name, value in bug_columns(after, catalog).items():
+        setattr(bug, name, value)
     bug.revision += 1
     bug.save()
     return {bug: found}
 
 
-def write(changes: Differences, author: Author, catalog: Catalog) -> None:
+def write(changes: Differences, author: Author, catalog: Catalog, analyses: Analyses | None = None) -> None:
     """Make the rows of each list match, then the history and everything that is derived."""
     if not changes:
         return
@@ -71,7 +82,7 @@ def write(changes: Differences, author: Author, catalog: Catalog) -> None:
     LastChange.note(unseen, is_public=False)
     connect_links(list(changes))
     matched_as_before = {bug.pk for bug, found in changes.items() if not _bears_on_matching(found)}
-    derived.refresh([bug.pk for bug in changes], matched_as_before)
+    derived.refresh([bug.pk for bug in changes], matched_as_before, analyses)
 
 
 def _bears_on_matching(found: list[Difference]) -> bool:
@@ -91,7 +102,8 @@ def _write_part(part: Part, changes: Differences, catalog: Catalog) -> None:
             else:
                 part.model.objects.filter(pk=row_id).update(**part.to_columns(new, bug, catalog))
         part.model.objects.filter(pk__in=gone).delete()
-    insert_rows(part.new_row(bug, field, new, catalog) for bug, (field, old, new) in mine if old is None)
+    added = (part.new_row(bug, field, new, catalog) for bug, (field, old, new) in mine if old is None)
+    insert_values(part.model, added)
 
 
 def _row_key(item: Hashable) -> Hashable:

@@ -5,12 +5,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from kb.models import Bug, Erratum
+from kb.models.inserting import insert_values
 from kb.records import BugKey, Record
+from kb.search.analyses import Analyses
 from kb.writing.absorbing import absorbed
 from kb.writing.catalog import Catalog
 from kb.writing.history import Author, Difference, applied, differences, edits_by_hand
 from kb.writing.merging import alters_verification, canonical, cleaned, merged, named_as_stored
-from kb.writing.parts import records_of, set_columns
+from kb.writing.parts import bug_columns, records_of
 from kb.writing.purged import purged_secrets, scrubber
 from kb.writing.references import bugs_by_key, connect_errata
 from kb.writing.release_notes import NotedFixes
@@ -42,8 +44,10 @@ def store(records: Sequence[Record], author: Author) -> list[Stored]:
     return store_cleaned([cleaned(record) for record in records], author)
 
 
-def store_cleaned(records: Sequence[Record], author: Author) -> list[Stored]:
-    """For a caller that holds the writer's lock, and so has run the slow `cleaned` beforehand."""
+def store_cleaned(
+    records: Sequence[Record], author: Author, analyses: Analyses | None = None
+) -> list[Stored]:
+    """For a caller that holds the writer's lock, and so has run `cleaned` and `derived.analyse` before."""
     incoming = {record.key: record for record in records}
     with writing() as catalog:
         if scrub := purged_secrets():
@@ -51,12 +55,14 @@ def store_cleaned(records: Sequence[Record], author: Author) -> list[Stored]:
         incoming = {key: named_as_stored(record, catalog) for key, record in incoming.items()}
         heirs = heirs_of(incoming)
         own = {key: record for key, record in incoming.items() if key not in heirs}
-        outcomes = _store(own, author, catalog)
+        outcomes = _store(own, author, catalog, analyses)
         outcomes |= {key: _enrich(heir, incoming[key], author, catalog) for key, heir in heirs.items()}
     return [outcomes[key] for key in incoming]
 
 
-def _store(incoming: dict[BugKey, Record], author: Author, catalog: Catalog) -> dict[BugKey, Stored]:
+def _store(
+    incoming: dict[BugKey, Record], author: Author, catalog: Catalog, analyses: Analyses | None
+) -> dict[BugKey, Stored]:
     bugs = bugs_by_key(incoming)
     created = _create([record for key, record in incoming.items() if key not in bugs], catalog)
     # A bug that an advisory has already named is born with that erratum.
@@ -76,7 +82,7 @@ def _store(incoming: dict[BugKey, Record], author: Author, catalog: Catalog) -> 
             changes |= revise(bug, before, after, catalog)
         else:
             changes[bug] = list(differences(before or _NOTHING, after))
-    write(changes, author, catalog)
+    write(changes, author, catalog, analyses)
     return {key: Stored(bug, Outcome.CREATED) for key, bug in created.items()} | {
         key: _stored(bug, changes) for key, bug in bugs.items()
     }
@@ -138,11 +144,9 @@ def _correct_errata(bug: Bug, product: str, wanted: Sequence[Difference], catalo
 
 
 def _create(records: Sequence[Record], catalog: Catalog) -> dict[BugKey, Bug]:
-    bugs = {record.key: Bug(tracker=record.tracker, external_id=record.id) for record in records}
-    for record in records:
-        set_columns(bugs[record.key], record, catalog)
-    Bug.objects.bulk_create(bugs.values())
-    return bugs
+    insert_values(Bug, (bug_columns(record, catalog) for record in records))
+    bugs = bugs_by_key([record.key for record in records])
+    return {record.key: bugs[record.key] for record in records}
 
 
 def _stored(bug: Bug, changes: Differences) -> Stored:

@@ -3,7 +3,7 @@ import multiprocessing
 
 import pytest
 
-from kb.importing import batching, drafting
+from kb.importing import batching, preparing
 from kb.models import Bug, Comment, Erratum, Fix, Platform, Product, Release, Verification
 from kb.records import Record
 from kb.writing import Author, edit, records_of, remove
@@ -245,23 +245,23 @@ def test_a_product_with_an_unknown_scheme_is_refused_and_harms_no_bug(load):
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
-def test_second_process_changes_no_result(is_killed, load, command, monkeypatch):
+def test_other_processes_change_no_result(is_killed, load, command, monkeypatch):
     bugs = [bugzilla(f"Fixed by {PULL}", "Workaround: password=hunter2hunter2", id=n) for n in (1, 2, 3, 4)]
     later = [bugzilla("Verified on 2.4.3", id=4), {"id": 5, "title": "Stalls", "body": ERROR}]
     load(lines(*bugs, *later))
     unaided = command("export_bugs").out
     remove(list(Bug.objects.all()))
-    with_drafts, used = drafting._with_drafts, []
+    finished, used = preparing._finished, []
 
-    def watched(*batch):
+    def watched(batch, future):
         for child in multiprocessing.active_children() if is_killed else ():
             child.kill()
-        used.extend(filter(None, (result := with_drafts(*batch))[1]))
-        return result
+        used.append(future and not future.exception())
+        return finished(batch, future)
 
     monkeypatch.setattr(batching, "_BATCH_COUNT", 1)
-    monkeypatch.setattr(drafting, "_with_drafts", watched)
-    monkeypatch.setattr(drafting.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(preparing, "_finished", watched)
+    monkeypatch.setattr(preparing.os, "cpu_count", lambda: 2)
     assert load(lines(*bugs, *later)).out == "Bugs: 5 created, 1 updated.\n"
-    assert bool(used) != is_killed
+    assert any(used) != is_killed
     assert command("export_bugs").out == unaided

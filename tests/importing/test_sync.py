@@ -83,11 +83,11 @@ def test_kill_between_storing_and_the_checkpoint(serve, command, monkeypatch):
     server = filled(serve(Bugzilla), 60)
     batches = []
 
-    def store_twice_only(records, author, store=importer.store_cleaned):
+    def store_twice_only(records, *others, store=importer.store_cleaned):
         if len(batches) == 2:
             raise KeyboardInterrupt
         batches.append(records)
-        return store(records, author)
+        return store(records, *others)
 
     with monkeypatch.context() as patch:
         patch.setattr(importer, "store_cleaned", store_twice_only)

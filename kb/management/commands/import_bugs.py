@@ -8,8 +8,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from kb.importing.clashes import Clash
 from kb.importing.importer import Importer
 from kb.importing.locations import read_location
+from kb.importing.process_pool import collect_garbage_seldom
 from kb.importing.results import Imported
-from kb.importing.second_process import collect_garbage_seldom
 from kb.logs.printable import printable
 from kb.management.database import prepare_database
 from kb.records import Advisory, Record

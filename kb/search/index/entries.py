@@ -8,10 +8,13 @@ from django.db.models import Q, QuerySet
 
 from kb.logs.terms import Ids
 from kb.models import Bug, Symptom
+from kb.models.inserting import insert_values
 from kb.models.locking import one_writer
 from kb.models.search import SearchEntry
+from kb.records import Record
+from kb.search.analyses import Analyses
 from kb.search.index import counts, fulltext
-from kb.search.index.profiles import ANALYSIS_VERSION, SymptomText, profile_of
+from kb.search.index.profiles import ANALYSIS_VERSION, Profile, SymptomText, profile_of
 
 _BATCH = 500
 
@@ -21,9 +24,18 @@ def profiled_symptoms(bug_ids: Collection[int]) -> QuerySet[Symptom]:
     return Symptom.objects.filter(bug__in=bug_ids).exclude(text="").order_by("pk")
 
 
-def update(bug_ids: Collection[int]) -> None:
+def analyse(record: Record, analyses: Analyses) -> None:
+    """Work out the profile that `update` will need once this record is stored."""
+    symptoms = tuple(SymptomText(each.text, each.restricted) for each in record.symptoms if each.text)
+    analyses.result_of(_profile, record.title, record.body, symptoms, record.restricted)
+
+
+def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
+    """Even with no bugs this starts a new generation, which tells every process that something changed."""
     if not bug_ids:
+        counts.record_change([], [], 0)
         return
+    analyses = analyses or Analyses()
     symptoms = defaultdict(list)
     for bug_id, text, restricted in profiled_symptoms(bug_ids).values_list("bug", "text", "restricted"):
         symptoms[bug_id].append(SymptomText(text, restricted))
@@ -35,7 +47,7 @@ def update(bug_ids: Collection[int]) -> None:
     for pk, restricted, created, title, body in bugs.values_list(
         "pk", "restricted", "created", "title", "body"
     ):
-        profile = profile_of(title, body, symptoms[pk], restricted=restricted)
+        profile = analyses.result_of(_profile, title, body, tuple(symptoms[pk]), restricted)
         added.append(profile.keys)
         entries.append(
             SearchEntry(
@@ -51,7 +63,7 @@ def update(bug_ids: Collection[int]) -> None:
         )
     removed, were_public = _delete(bug_ids)
     counts.record_change(added, removed, sum(not entry.restricted for entry in entries) - were_public)
-    SearchEntry.objects.bulk_create(entries)
+    insert_values(SearchEntry, map(vars, entries), feeds_fulltext=True)
     fulltext.run(connection, fulltext.statements(connection).AFTER_WRITE)
 
 
@@ -76,6 +88,10 @@ def compact() -> None:
     with one_writer():
         counts.fold_journal()
         fulltext.run(connection, fulltext.statements(connection).COMPACT)
+
+
+def _profile(title: str, body: str, symptoms: tuple[SymptomText, ...], restricted: bool) -> Profile:
+    return profile_of(title, body, symptoms, restricted=restricted)
 
 
 def _delete(bug_ids: Collection[int]) -> tuple[list[Ids], int]:

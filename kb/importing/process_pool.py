@@ -1,4 +1,4 @@
-"""Runs a pure function in a second process. That loads this module before Django is set up."""
+"""Processes that run pure functions for an import. Each loads this module before Django is set up."""
 
 import gc
 import multiprocessing
@@ -9,10 +9,12 @@ from concurrent.futures import ProcessPoolExecutor
 
 import django
 
+_YIELDING_NICENESS = 3
 
-def second_process() -> ProcessPoolExecutor:
-    """It starts with its first job. A forked one would share this one's connections and locks."""
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_start)
+
+def process_pool(size: int) -> ProcessPoolExecutor:
+    """The processes are spawned, because forked ones would share this one's connections and locks."""
+    return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=_start)
 
 
 def collect_garbage_seldom() -> None:
@@ -25,11 +27,13 @@ def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup()
+    # The process that stores the batches is the one that nothing else can stand in for.
+    os.nice(_YIELDING_NICENESS)
     collect_garbage_seldom()
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed cannot ask it to stop."""
+    """An import that is killed cannot ask its processes to stop."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

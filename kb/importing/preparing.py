@@ -1,0 +1,102 @@
+"""Mines, redacts and analyses the coming batches on other cores, while this process stores a batch."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
+from itertools import chain, islice
+from typing import NamedTuple
+
+from kb.importing.batching import Batch
+from kb.importing.process_pool import process_pool
+from kb.models import Bug
+from kb.records import Record
+from kb.search.analyses import Analyses
+from kb.sources.entries import MALFORMED, Report
+from kb.sources.plain.exported import ExportedBug
+from kb.sources.updating import updated
+from kb.writing import derived
+from kb.writing.merging import cleaned
+
+# Starting the processes would take longer than they could save on an import of this many batches.
+_FEW_BATCHES = 2
+# The one writer cannot keep up with more.
+_MOST_PROCESSES = 3
+
+
+class Preparation(NamedTuple):
+    """What can be worked out for a batch without reading the base."""
+
+    drafts: dict[int, Record]
+    """By an entry's place in the batch, what `storable` gives if the base does not hold its bug."""
+    analyses: Analyses
+
+
+class _Job(NamedTuple):
+    records: dict[int, Record]
+    stored_ids: set[str]
+
+
+def storable(record: Record, stored: Record | None) -> Record:
+    """A plain record that is ready for the writer. Only a tracker's report depends on what is `stored`."""
+    if isinstance(record, Report):
+        record = updated(stored, record)
+    return cleaned(record.record if isinstance(record, ExportedBug) else record)
+
+
+def prepared(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Preparation]]:
+    remaining = iter(batches)
+    first = list(islice(remaining, _FEW_BATCHES + 1))
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    if len(first) <= _FEW_BATCHES or processes == 1:
+        yield from (_finished(batch, None) for batch in chain(first, remaining))
+        return
+    with process_pool(processes) as pool:
+        # This process prepares the first batch itself, while the others start.
+        waiting: deque[tuple[Batch, Future[Preparation] | None]] = deque([(first[0], None)])
+        for batch in chain(first[1:], remaining):
+            waiting.append((batch, _submit(pool, batch)))
+            if len(waiting) > 2 * processes:
+                yield _finished(*waiting.popleft())
+        while waiting:
+            yield _finished(*waiting.popleft())
+
+
+def _submit(pool: Executor, batch: Batch) -> Future[Preparation] | None:
+    with suppress(BrokenExecutor):
+        return pool.submit(_prepare, _job_for(batch))
+    return None
+
+
+def _finished(batch: Batch, future: Future[Preparation] | None) -> tuple[Batch, Preparation]:
+    """If a process of the pool has died, the work is done here."""
+    if future:
+        with suppress(BrokenExecutor):
+            return batch, future.result()
+    return batch, _prepare(_job_for(batch))
+
+
+def _job_for(batch: Batch) -> _Job:
+    """A report on a stored bug is left out, since it is mined together with what the base holds."""
+    records = {
+        place: each for place, (_, each) in enumerate(batch) if isinstance(each, Record) and each.title
+    }
+    namesakes = Bug.objects.filter(external_id__in={record.id for record in records.values()})
+    stored_ids = set(namesakes.values_list("external_id", flat=True))
+    for place, record in list(records.items()):
+        if isinstance(record, Report) and record.id in stored_ids:
+            del records[place]
+    return _Job(records, stored_ids)
+
+
+def _prepare(job: _Job) -> Preparation:
+    preparation = Preparation({}, Analyses())
+    for place, record in job.records.items():
+        # The plan meets the same error, and reports it.
+        with suppress(*MALFORMED):
+            draft = preparation.drafts[place] = storable(record, None)
+            # Most stored bugs arrive unchanged, and are not indexed again.
+            if record.id not in job.stored_ids:
+                derived.analyse(draft, preparation.analyses)
+    return preparation
