@@ -5,11 +5,12 @@ import threading
 import unicodedata
 from collections import Counter
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import Stemmer
 
 LONGEST_TERM = 64
+_MOST_CACHED_PIECES = 1 << 17
 
 # Chinese, Japanese and Korean: kana, ideographs and Hangul.
 _UNSPACED = (
@@ -17,11 +18,16 @@ _UNSPACED = (
 )
 _VERSION = r"[vV]?[0-9]+(?:\.[0-9]+)+"
 TOKEN = re.compile(rf"{_VERSION}|[^\W{_UNSPACED}]+|[{_UNSPACED}]+")
+_DOT_OUTSIDE_A_VERSION = re.compile(rb"\.(?![0-9])")
+_PUNCTUATION_TO_SPACES = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"._" else ord(" ") for byte in range(256)
+)
 _IS_VERSION = re.compile(_VERSION).fullmatch
 _IS_HASH = re.compile(r"(?i)(?:0x)?(?=[a-f]*[0-9])[0-9a-f]{7,}").fullmatch
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_BRITISH_ENDINGS = ("se", "sed", "ser", "ses", "sing", "sation", "sations")
 _BRITISH_S = re.compile(r"(?<=[a-z]{3}[iy])s(?=(?:e[drs]?|ing|ations?)$)")
 _BRITISH_U = re.compile(r"(?<=[a-z]{3}o)u(?=r(?:s|ed|ing|al)?$)")
 
@@ -44,13 +50,33 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
-def count_terms(text: str) -> dict[str, int]:
-    """How often the text holds each term, in the order in which they first come."""
-    counts: dict[str, int] = {}
-    for token, times in Counter(tokens_of(text)).items():
-        for term in terms_of(token):
-            counts[term] = counts.get(term, 0) + times
-    return counts
+def count_terms(text: str) -> Counter[str]:
+    """How often the text holds each term, in the order in which they first come.
+
+    Splitting bytes is several times as fast as finding tokens, which is left for the pieces not seen before.
+    """
+    data = unicodedata.normalize("NFKC", text).encode(errors="replace")
+    pieces = _DOT_OUTSIDE_A_VERSION.sub(b" ", data).translate(_PUNCTUATION_TO_SPACES).split()
+    return Counter(chain.from_iterable(map(_terms_by_piece.__getitem__, pieces)))
+
+
+class _TermsByPiece(dict[bytes, tuple[str, ...]]):
+    """A cache of bounded size. A hit runs no Python, and a long piece is not kept."""
+
+    def __missing__(self, piece: bytes) -> tuple[str, ...]:
+        text = piece.decode()
+        if piece.isalnum():
+            found = terms_of(text)
+        else:
+            found = tuple(chain.from_iterable(map(terms_of, TOKEN.findall(text))))
+        if len(self) >= _MOST_CACHED_PIECES:
+            self.clear()
+        if len(piece) <= 2 * LONGEST_TERM:
+            self[piece] = found
+        return found
+
+
+_terms_by_piece = _TermsByPiece()
 
 
 def tokens_of(text: str) -> list[str]:
@@ -59,15 +85,15 @@ def tokens_of(text: str) -> list[str]:
 
 def terms_of(token: str) -> tuple[str, ...]:
     """Every term by which a token can be found."""
-    if len(token) > LONGEST_TERM and is_unspaced(token):
-        return (*token, *character_pairs(token))
-    return _terms_of_short(token[: 2 * LONGEST_TERM])
-
-
-@lru_cache(maxsize=1 << 16)
-def _terms_of_short(token: str) -> tuple[str, ...]:
     if is_unspaced(token):
         return (*token, *character_pairs(token))
+    return _terms_of_word(token[: 2 * LONGEST_TERM])
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms_of_word(token: str) -> tuple[str, ...]:
+    if token.isdigit() and token.isascii():
+        return (token[:LONGEST_TERM],)
     whole = joined(token)
     if _IS_VERSION(token):
         # 4.11.1 is also found as 4.11.
@@ -109,7 +135,9 @@ def is_telling(part: str) -> bool:
 @lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
     """What the forms and spellings of an English word in lower case have in common."""
-    word = _IRREGULAR.get(word) or _BRITISH_U.sub("", _BRITISH_S.sub("z", word[:LONGEST_TERM]))
+    word = _IRREGULAR.get(word) or word[:LONGEST_TERM]
+    if "our" in word or word.endswith(_BRITISH_ENDINGS):
+        word = _BRITISH_U.sub("", _BRITISH_S.sub("z", word))
     with _stemmer_lock:
         return str(_stemmer.stemWord(word))
 

@@ -11,6 +11,7 @@ from django.db.models.functions import Cast
 from kb.models import Bug, Comment, Symptom
 from kb.models.discussion import SuggestedRemedy
 from kb.models.visibility import Viewer
+from kb.records import Record
 from kb.search.words.fulltext.statements import RowsOfBugs
 
 TITLE, REFERENCE, BODY, WORKAROUND = "title", "reference", "body", "workaround"
@@ -26,16 +27,37 @@ class Text(NamedTuple):
 
 def texts_of(bug_ids: Collection[int], viewer: Viewer) -> dict[int, list[Text]]:
     """For each bug that the viewer may see, its title and then whatever else they may read."""
-    texts: dict[int, list[Text]] = {}
-    for pk, restricted, title, name, component, *columns in _bugs(bug_ids, viewer):
-        stated = ((TITLE, title), (REFERENCE, f"{name}\n{component}"), *zip(_COLUMNS, columns, strict=True))
-        texts[pk] = [Text(place, text, bool(restricted)) for place, text in stated if text]
+    texts = {pk: _own_texts(bool(restricted), *fields) for pk, restricted, *fields in _bugs(bug_ids, viewer)}
     for order, _, pk, restricted, text, phrases in sorted(_parts(bug_ids, viewer)):
-        whole = "\n".join(filter(None, [text, *json.loads(phrases)]))
+        whole = _lines(text, *json.loads(phrases))
         if whole and pk in texts:
             place = (SYMPTOM, COMMENT, SUGGESTION)[order]
             texts[pk].append(Text(place, whole, bool(restricted) or texts[pk][0].restricted))
     return texts
+
+
+def texts_in(record: Record) -> list[Text]:
+    """What `texts_of` will give the operator once this record is stored."""
+    fields = (getattr(record, name) for name in ("title", "id", "component", *_COLUMNS))
+    parts = [
+        *(Text(SYMPTOM, _lines(each.text, *each.required), each.restricted) for each in record.symptoms),
+        *(Text(COMMENT, each.body, each.restricted) for each in record.comments),
+        *(Text(SUGGESTION, each.text, each.restricted) for each in record.suggested_remedies),
+    ]
+    return [
+        *_own_texts(record.restricted, *fields),
+        *(Text(place, text, restricted or record.restricted) for place, text, restricted in parts if text),
+    ]
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def _own_texts(restricted: bool, title: str, external_id: str, component: str, *columns: str) -> list[Text]:
+    reference = f"{external_id}\n{component}"
+    stated = ((TITLE, title), (REFERENCE, reference), *zip(_COLUMNS, columns, strict=True))
+    return [Text(place, text, restricted) for place, text in stated if text]
 
 
 @RowsOfBugs

@@ -1,10 +1,16 @@
+import random
+from collections import Counter
+
 import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from kb.models.words import WordCount, WordEntry
-from kb.search.words import index
-from kb.writing import Author, edit, remove
+from kb.records import Record
+from kb.search.analyses import Analyses
+from kb.search.words import index, terms
+from kb.search.words.labels import MOST_LABEL_BYTES
+from kb.writing import Author, edit, remove, store
 from kb.writing.purging import purge
 
 EDITOR = Author("editor")
@@ -68,5 +74,32 @@ def test_a_purged_secret_leaves_no_term_behind(add_bug, find):
 def test_a_huge_report_keeps_its_title_remedy_and_first_words(add_bug, find):
     body = " ".join(f"word{number}x" for number in range(40_000))
     add_bug(id="A", title="Disk is full", body=body, workaround="Drain it.")
-    assert len(WordEntry.objects.get().labels) <= index.MOST_LABEL_BYTES
+    assert len(WordEntry.objects.get().labels) <= MOST_LABEL_BYTES
     assert find("disk") == find("drain") == find("word17x") == ["A"]
+
+
+@pytest.mark.parametrize("restricted", [False, True])
+def test_labels_that_were_worked_out_from_a_record_serve_for_its_stored_bug(db, restricted):
+    record = Record(
+        id="A",
+        title="Disk is full",
+        body="It fills.",
+        component="storage",
+        workaround="Drain it.",
+        restricted=restricted,
+        symptoms=[{"text": "ERROR no space", "required": ["no space"]}],
+        comments=[{"key": "2", "body": "zebra", "restricted": True}, {"key": "1", "body": "yak"}],
+        suggested_remedies=[{"text": "Buy a disk."}],
+    )
+    index.analyse(record, analyses := Analyses())
+    store([record], EDITOR)
+    index.update([(entry := WordEntry.objects.get()).pk], analyses)
+    assert list(analyses.values()) == [entry.labels]
+
+
+def test_the_fast_count_of_terms_agrees_with_the_tokens_of_a_query():
+    pieces = [*"..._- \n'’é数据V", "4", "11", "v1", "Route", "table", "\u0301", "\u00a0", "ﬁ", "٣", "\ud800"]
+    choices = random.Random(1).choices
+    for text in ("".join(choices(pieces, k=12)) for _ in range(2000)):
+        slow = Counter(term for token in terms.tokens_of(text) for term in terms.terms_of(token))
+        assert terms.count_terms(text) == slow, text

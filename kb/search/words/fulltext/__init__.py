@@ -1,7 +1,7 @@
 """Each database's own full-text index, over the labels of kb.search.words.postings."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,6 +13,9 @@ from kb.models.words import WordEntry
 from kb.search.words.fulltext import postgresql, sqlite
 from kb.search.words.postings import Keys
 
+# A WordEntry's key, bug, analysis and labels.
+EntryRow = tuple[int, int, int, str]
+
 
 class Dialect(Protocol):
     QUOTE: str
@@ -23,6 +26,7 @@ class Dialect(Protocol):
     POSTINGS: str
     NEWEST: str
     NEWEST_SINCE: str
+    ADD_ENTRIES: str
     ADD_COUNTS: str
     AFTER_WRITE: Sequence[str]
     COMPACT: Sequence[str]
@@ -59,9 +63,17 @@ def listed(bug_ids: Collection[int]) -> RawSQL:
     return RawSQL(dialect(_reader()).IDS, [json.dumps(list(bug_ids))])
 
 
-def add_counts(changes: dict[str, list[int]]) -> None:
+def add_entries(entries: Collection[EntryRow]) -> None:
+    """FTS5 starts a new segment at each statement and at each key that is lower than the last, so all the
+    entries go in one statement, in order.
+    """
     with connection.cursor() as cursor:
-        cursor.execute(dialect(connection).ADD_COUNTS, [json.dumps(changes, sort_keys=True)])
+        cursor.execute(dialect(connection).ADD_ENTRIES, [json.dumps(sorted(entries))])
+
+
+def add_counts(changes_by_label: Mapping[str, int]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(dialect(connection).ADD_COUNTS, [json.dumps(changes_by_label)])
 
 
 def run(script: Sequence[str]) -> None:

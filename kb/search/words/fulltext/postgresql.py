@@ -20,11 +20,19 @@ NEWEST_SINCE = """
     )) AS key WHERE key::bigint >= %(first)s
 """
 
+ADD_ENTRIES = """
+    INSERT INTO kb_wordentry (key, bug_id, analysis, labels)
+    SELECT (value ->> 0)::bigint, (value ->> 1)::bigint, (value ->> 2)::smallint, value ->> 3
+    FROM jsonb_array_elements(%s::jsonb)
+"""
+_CHANGES = ", ".join(
+    f"sum(CASE right(key, 1) WHEN '{digit}' THEN value::integer ELSE 0 END)"
+    for digit in range(len(COUNT_COLUMNS))
+)
 _SUMS = ", ".join(f"{name} = kb_wordcount.{name} + excluded.{name}" for name in COUNT_COLUMNS)
 ADD_COUNTS = f"""
     INSERT INTO kb_wordcount (term, {", ".join(COUNT_COLUMNS)})
-    SELECT key, {", ".join(f"(value -> {place})::integer" for place in range(len(COUNT_COLUMNS)))}
-    FROM jsonb_each(%s::jsonb)
+    SELECT left(key, -1), {_CHANGES} FROM json_each_text(%s::json) WHERE value != '0' GROUP BY 1
     ON CONFLICT (term) DO UPDATE SET {_SUMS}
 """
 

@@ -18,11 +18,15 @@ NEWEST = f"SELECT group_concat(rowid) FROM (SELECT rowid {_IN_RANGE} ORDER BY ro
 # FTS5 seeks to the start of a range, but sees its end only at a match. The plus makes it scan forwards.
 NEWEST_SINCE = NEWEST.replace("ORDER BY rowid", "ORDER BY +rowid")
 
+ADD_ENTRIES = f"""
+    INSERT INTO kb_wordentry (key, bug_id, analysis, labels)
+    SELECT {", ".join(f"json_extract(value, '$[{place}]')" for place in range(4))} FROM json_each(%s)
+"""
+_CHANGES = ", ".join(f"value * (substr(key, -1) = '{digit}')" for digit in range(len(COUNT_COLUMNS)))
 _SUMS = ", ".join(f"{name} = {name} + excluded.{name}" for name in COUNT_COLUMNS)
 ADD_COUNTS = f"""
     INSERT INTO kb_wordcount (term, {", ".join(COUNT_COLUMNS)})
-    SELECT key, {", ".join(f"json_extract(value, '$[{place}]')" for place in range(len(COUNT_COLUMNS)))}
-    FROM json_each(%s) WHERE true
+    SELECT substr(key, 1, length(key) - 1), {_CHANGES} FROM json_each(%s) WHERE value != 0
     ON CONFLICT (term) DO UPDATE SET {_SUMS}
 """
 
