@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks import labelled
 from benchmarks.corpus import Corpus, Phrases
-from benchmarks.matching import build
+from benchmarks.kept_bases import imported
 from benchmarks.serving import Server, serving
 
 SIZES = (2_500_000, 10_000_000)
@@ -73,7 +73,7 @@ def main() -> None:
     size = len(corpus.bugs)
 
     with tempfile.TemporaryDirectory() as scratch:
-        settings = build(corpus, size, (arguments.bases or Path(scratch)) / f"kb_benchmark_{size}", None)
+        settings = imported(corpus.bugs, (arguments.bases or Path(scratch)) / f"kb_benchmark_{size}")
         print(f"{'':20} 2.5 MB   10 MB  ratio  peak memory")
         for name, pieces in kinds.items():
             with serving(settings, "--workers=1") as server:

@@ -1,22 +1,12 @@
-"""Bugs and pastes for the matching benchmarks: a labelled set, or a made-up one, grown to any size."""
+"""Bugs and pastes for the matching benchmarks: a labelled set, or a made-up one."""
 
 import random
-import re
-from collections import Counter
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import accumulate, count, cycle, islice
+from itertools import accumulate, cycle
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 from benchmarks import labelled
 from benchmarks.labelled import Entry
-
-_WORD = re.compile(r"[A-Za-z]{3,}")
-_COPIED_CHARACTERS = 1000
-# By a word's rank in the set: the chance that another project calls the same thing something else.
-_CHANCE_OF_RENAMING = ((300, 0.0), (3000, 0.5), (2**31, 0.95))
 
 
 class Corpus(NamedTuple):
@@ -28,37 +18,6 @@ class Corpus(NamedTuple):
         if not folder:
             return _made_up(20_000)
         return cls(list(labelled.read(folder, "bugs")), list(labelled.read(folder, "queries")))
-
-    def grown(self, size: int) -> Iterator[Entry]:
-        """The bugs, then copies in other projects' words: common words stay common, and rare ones rare."""
-        frequencies = Counter(word for bug in self.bugs for word in set(_WORD.findall(_text(bug))))
-        chances = {
-            word: next(chance for below, chance in _CHANCE_OF_RENAMING if rank < below)
-            for rank, (word, _) in enumerate(frequencies.most_common())
-        }
-
-        def copies() -> Iterator[Entry]:
-            yield from self.bugs
-            for project in count(1):
-                suffix = _spelled(project)
-
-                @lru_cache(maxsize=100_000)
-                def renamed(word: str, suffix: str = suffix) -> str:
-                    return (
-                        word + suffix
-                        if crc32((suffix + word).encode()) / 2**32 < chances.get(word, 1)
-                        else word
-                    )
-
-                for bug in self.bugs:
-                    title, body = _WORD.sub(lambda word: renamed(word[0]), _text(bug)).split("\0", 1)
-                    yield bug | {"id": f"{bug['id']}-{suffix}", "title": title, "body": body}
-
-        return islice(copies(), size)
-
-
-def _text(bug: Entry) -> str:
-    return f"{bug['title']}\0{bug['body'][:_COPIED_CHARACTERS]}"
 
 
 def _spelled(number: int) -> str:

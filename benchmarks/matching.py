@@ -1,28 +1,21 @@
-"""Times matching over HTTP at several sizes of base, beside a BM25 query in the same run.
+"""Times matching over HTTP, beside a BM25 query in the same run.
 
-    python -m benchmarks.matching [--set FOLDER] [--sizes 100000 1000000] [--postgresql URL] [--bases DIR]
+    python -m benchmarks.matching [--set FOLDER] [--postgresql URL] [--bases DIR]
 
-Without --sizes the base is the set itself. Without --set, bugs and pastes are made up.
+Without --set, bugs and pastes are made up. benchmarks.growth times larger bases.
 """
 
 import argparse
-import json
 import re
 import sqlite3
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
-import psycopg
-from psycopg import sql
-
 from benchmarks.corpus import Corpus
+from benchmarks.kept_bases import imported
 from benchmarks.labelled import found_within
-from benchmarks.serving import run, serving, timed
-from kb.batches import batched
-
-_STEP = 100_000
+from benchmarks.serving import serving, timed
 
 
 def bm25(corpus: Corpus) -> Callable[[str], list[str]]:
@@ -43,80 +36,39 @@ def bm25(corpus: Corpus) -> Callable[[str], list[str]]:
     return search
 
 
-def build(corpus: Corpus, size: int, folder: Path, postgresql: str | None) -> dict[str, str]:
-    """Import a base unless `folder` already stands for one, and return its settings."""
-    settings = {"KB_DATA_DIR": str(folder), "DATABASE_URL": f"sqlite:///{folder}/kb.sqlite3"}
-    if postgresql:
-        settings["DATABASE_URL"] = f"{postgresql.rpartition('/')[0]}/{folder.name}"
-    if not folder.exists():
-        if postgresql:
-            with psycopg.connect(postgresql, autocommit=True) as connection:
-                connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(folder.name)))
-        run(settings, "migrate")
-        records = folder / "bugs.jsonl"
-        for lines in batched(map(json.dumps, corpus.grown(size)), _STEP):
-            records.write_text("\n".join(lines))
-            start = time.perf_counter()
-            run(settings, "import_bugs", records)
-            print(
-                f"imported {len(lines):,} more at {len(lines) / (time.perf_counter() - start):.0f} a second",
-                flush=True,
-            )
-        records.unlink()
-    return settings
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--set", type=Path, help="a labelled set")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[])
-    parser.add_argument(
-        "--postgresql", metavar="URL", help="a server on which to create a database for each size"
-    )
-    parser.add_argument("--bases", type=Path, help="keep the imported bases here, and use them again")
+    parser.add_argument("--postgresql", metavar="URL", help="a server on which to create the database")
+    parser.add_argument("--bases", type=Path, help="keep the imported base here, and use it again")
     arguments = parser.parse_args()
     corpus = Corpus.load(arguments.set)
     texts = [query["text"] for query in corpus.queries]
     created = {bug["id"]: bug.get("created", "") for bug in corpus.bugs}
 
-    def report(name: str, search: Callable[[str], list[str]]) -> tuple[float, float]:
+    def report(name: str, search: Callable[[str], list[str]]) -> float:
         results, median, p95 = timed(search, texts)
-        # A copy was created when its original was.
-        dates = {
-            each: created.get(each) or created.get(each.rpartition("-")[0], "")
-            for ids in results
-            for each in ids
-        }
-        first, top10 = (found_within(depth, corpus.queries, results, dates) for depth in (1, 10))
+        first, top10 = (found_within(depth, corpus.queries, results, created) for depth in (1, 10))
         print(
-            f"{name:24} median {median:6.1f} ms  p95 {p95:6.1f} ms  first {first:.3f}  top10 {top10:.3f}",
+            f"{name:12} median {median:6.1f} ms  p95 {p95:6.1f} ms  first {first:.3f}  top10 {top10:.3f}",
             flush=True,
         )
-        return median, p95
+        return median
 
     with tempfile.TemporaryDirectory() as scratch:
-        sizes = arguments.sizes or [len(corpus.bugs)]
-        folders = [(arguments.bases or Path(scratch)) / f"kb_benchmark_{size}" for size in sizes]
-        bases = [
-            build(corpus, size, folder, arguments.postgresql)
-            for size, folder in zip(sizes, folders, strict=True)
-        ]
-        peer, _ = report(f"BM25, {len(corpus.bugs):,} bugs", bm25(corpus))
-        figures = []
-        for size, settings in zip(sizes, bases, strict=True):
-            with serving(settings) as server:
-                for bug in corpus.bugs[:20]:  # Each worker loads its term counts on its first request.
-                    server.match(f"Error: {bug['title']}\n{bug['body'][:500]}")
-                figures.append(
-                    report(
-                        f"Known Bugs, {size:,}",
-                        lambda text: [each["bug"]["external_id"] for each in server.match(text)["matches"]],
-                    )
-                )
-    print(f"BM25's median is {peer / figures[0][0]:.1f} times the first base's.")
-    print(f"The last base's p95 is {figures[-1][1] / figures[0][1]:.2f} times the first's.")
+        folder = (arguments.bases or Path(scratch)) / f"kb_benchmark_{len(corpus.bugs)}"
+        settings = imported(corpus.bugs, folder, arguments.postgresql)
+        peer = report("BM25", bm25(corpus))
+        with serving(settings) as server:
+            for bug in corpus.bugs[:20]:  # Each worker loads its term counts on its first request.
+                server.match(f"Error: {bug['title']}\n{bug['body'][:500]}")
+            own = report(
+                "Known Bugs",
+                lambda text: [each["bug"]["external_id"] for each in server.match(text)["matches"]],
+            )
+    print(f"BM25's median is {peer / own:.1f} times ours.")
 
 
 if __name__ == "__main__":
