@@ -9,6 +9,9 @@ from kb.versions.in_logs import read_platform, read_versions
 from kb.versions.names import PLATFORMS, PRODUCTS, all_names
 from kb.versions.typed import plain_spelling
 
+# How many of the versions that a log states are held against the one given.
+MOST_QUESTIONED = 3
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -25,9 +28,8 @@ class Setup:
         """A version that is left over from an earlier log would make a known bug look like a regression."""
         if not self.overruled:
             return ""
-        return (
-            f"The log states {' and '.join(self.overruled[:3])}. Did it come from {self.version}, as given?"
-        )
+        stated = " and ".join(self.overruled[:MOST_QUESTIONED])
+        return f"The log states {stated}. Did it come from {self.version}, as given?"
 
     def version_of(self, product: Product | None) -> str:
         """The version at which this product ran, or "". A version given without a product goes for all."""

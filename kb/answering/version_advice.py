@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from kb.answering.user_setup import Setup, find_setup
+from kb.answering.user_setup import MOST_QUESTIONED, Setup, find_setup
 from kb.browsing.conditions import on_platform_named
 from kb.browsing.upgrades import JointUpgrade, joint_upgrade
 from kb.models import Bug, Platform, Product
@@ -31,14 +31,17 @@ class Assessment:
     verdicts: dict[int, Verdict]
     platform_notes: dict[int, str]
     upgrades: list[JointUpgrade]  # One for each product whose known bugs a later release fixes.
+    # The bugs that are not surely fixed in a version which the log states in place of the one given.
+    unfixed_by_log: set[int]
 
     def of(self, match: Match) -> VersionAdvice:
         verdict, note = self.verdicts.get(match.bug.pk), self.platform_notes.get(match.bug.pk, "")
         if not verdict or match.confidence != Confidence.KNOWN:
             return VersionAdvice(verdict, platform_note=note)
+        if verdict.surely_fixed and match.bug.pk in self.unfixed_by_log:
+            return VersionAdvice(verdict, advice=self.setup.question, platform_note=note)
         if verdict.surely_fixed:
             advice = "This version should have the fix, so the bug may be back. Report it, with this log."
-            advice = f"{self.setup.question} {advice}".strip()
             return VersionAdvice(verdict, possible_regression=True, advice=advice, platform_note=note)
         # The match itself shows that this version has the bug, also where the record cannot say.
         joint = next((each for each in self.upgrades if match.bug in each.fixed), None)
@@ -62,7 +65,14 @@ def assess(
     verdicts = _verdicts(bugs, setup, viewer)
     known = {each.bug.pk: each.bug for each in matches if each.confidence == Confidence.KNOWN}
     upgrades = _upgrades([bug for pk, bug in known.items() if pk in verdicts], verdicts, setup, viewer)
-    return Assessment(setup, matches, verdicts, _platform_notes(bugs, setup.platform, viewer), upgrades)
+    unfixed_by_log = {
+        pk
+        for stated in setup.overruled[:MOST_QUESTIONED]
+        for pk, verdict in verdicts_for(known.values(), stated, viewer).items()
+        if not verdict.surely_fixed
+    }
+    notes = _platform_notes(bugs, setup.platform, viewer)
+    return Assessment(setup, matches, verdicts, notes, upgrades, unfixed_by_log)
 
 
 def check_version(bug: Bug, version: str, platform: str, viewer: Viewer) -> VersionAdvice:

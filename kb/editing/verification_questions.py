@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 
 from kb.models import Bug
 from kb.models.catalog import scheme_of
@@ -10,6 +11,7 @@ from kb.records import VerificationRecord
 from kb.verdicts.releases import read_build
 from kb.verdicts.stored import evidence_for
 from kb.verification.builds import build_order, spelled, version_of
+from kb.verification.platforms import platforms_on_record
 from kb.versions import Version
 from kb.versions.names import USUAL_PLATFORM_NAMES, name_key
 from kb.versions.rules.any_version import judge
@@ -22,7 +24,7 @@ def questions_about(check: VerificationRecord, bug: Bug, viewer: Viewer) -> Iter
     is_pass = check.result == "verified"
     if is_pass and check.hits:
         yield f"This says verified, but the bug was hit in {check.hits:,} of the runs."
-    yield from _about_platform(check.platform, bug)
+    yield from _about_platform(check.platform, bug, viewer)
     try:
         build = read_build(check.build, bug.product, viewer)
         if not version_of(spelled(check.build, bug.product), scheme_of(bug.product)):
@@ -34,12 +36,17 @@ def questions_about(check: VerificationRecord, bug: Bug, viewer: Viewer) -> Iter
         yield from _about_passed_build(build, bug, viewer)
 
 
-def _about_platform(name: str, bug: Bug) -> Iterator[str]:
+def _about_platform(name: str, bug: Bug, viewer: Viewer) -> Iterator[str]:
     """A slip would add a platform to every list, and leave the one that was meant untested."""
-    own = [each for each in bug.platforms.all() if not each.means_all]
-    known = {*USUAL_PLATFORM_NAMES, *(alias for each in own for alias in each.names)}
-    if name and own and name_key(name) not in map(name_key, known):
-        yield f"The bug is recorded for {', '.join(map(str, own))}, not for “{name}”."
+    if not name or name_key(name) in map(name_key, USUAL_PLATFORM_NAMES):
+        return
+    if own := [each for each in bug.platforms.all() if not each.means_all]:
+        if not any(each.is_named(name) for each in own):
+            yield f"The bug is recorded for {', '.join(map(str, own))}, not for “{name}”."
+    elif not (known := platforms_on_record(viewer)).named(name):
+        usual = {each.name.casefold(): each.name for each in known} | USUAL_PLATFORM_NAMES
+        hints = (f" Did you mean {usual[near]}?" for near in get_close_matches(name.casefold(), usual, 1))
+        yield f"No bug or verification names the platform “{name}”.{''.join(hints)}"
 
 
 def _about_passed_build(build: Version, bug: Bug, viewer: Viewer) -> Iterator[str]:

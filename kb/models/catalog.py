@@ -22,7 +22,7 @@ class NamedQuerySet(models.QuerySet[NamedRow]):
     def named(self, name: str) -> NamedRow | None:
         """The row of this name, however cased or hyphenated. Its own name counts before an alias."""
         name = name.strip().casefold()
-        namesakes = [row for row in self if name_key(name) in map(name_key, row.names)]
+        namesakes = [row for row in self if row.is_named(name)]
         return min(
             namesakes, key=lambda row: (row.name.casefold() != name, name not in row.names), default=None
         )
@@ -52,6 +52,14 @@ class Named(models.Model):
     def names(self) -> frozenset[str]:
         """Its name, its aliases and the well-known ones, case-folded."""
         return all_names((self.name, *(self.aliases or ())), self.well_known)
+
+    def is_named(self, name: str) -> bool:
+        """Whether this is one of its names, however cased, spaced or hyphenated."""
+        return name_key(name.strip()) in map(name_key, self.names)
+
+    def is_same_as(self, other: "Named") -> bool:
+        """Two rows are one thing where they share a name, as "OCP" and "OpenShift" do."""
+        return bool(self.names & other.names)
 
 
 class Product(Named):

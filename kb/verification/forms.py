@@ -3,12 +3,12 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef
 
-from kb.models import Bug, Platform, Verification
+from kb.models import Platform
 from kb.models.browsing import EVERY_PLATFORM_ID, products_on_record
 from kb.models.visibility import Viewer
 from kb.verdicts.releases import read_build
+from kb.verification.platforms import platforms_on_record
 from kb.versions import Version
 from kb.versions.names import USUAL_PLATFORM_NAMES
 from kb.versions.typed import UnclearVersionError
@@ -74,6 +74,4 @@ class QueueForm(SignOffForm):
 
     def __init__(self, *args: Any, viewer: Viewer, **kwargs: Any) -> None:
         super().__init__(*args, viewer=viewer, **kwargs)
-        listed = Bug.objects.visible_to(viewer).filter(platforms=OuterRef("pk"))
-        tested = Verification.objects.visible_to(viewer).filter(platform=OuterRef("pk"))
-        self.offer("platform", Platform.objects.filter(Exists(listed) | Exists(tested)))
+        self.offer("platform", platforms_on_record(viewer))

@@ -2,13 +2,16 @@ import random
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
+from pydantic import TypeAdapter
 
 from kb.answering.version_advice import assess
 from kb.browsing.grouped_lists import by_effect
 from kb.browsing.upgrades import plan_upgrade
+from kb.client.command import exit_status
 from kb.models import Product, Release
 from kb.models.visibility import Operator
 from kb.records import Record
+from kb.report.schema import Report
 from kb.search.answers import Answer, Confidence, Match
 from kb.verdicts.by_verdict import newly_met
 from kb.verdicts.releases import ProductReleases
@@ -146,10 +149,16 @@ def test_an_answer_says_so_when_no_release_fixes_all(bugs, add_bug):
     }
 
 
-def test_a_regression_is_questioned_when_the_log_states_another_version(bugs):
-    (said,) = advice(bugs, "disk", "Widget 2.1.0 started", version="2.1.6")
-    assert said.startswith("The log states 2.1.0. Did it come from 2.1.6, as given?")
-    assert "The log states" not in advice(bugs, "disk", "Widget 2.1.6 started", version="2.1.6").pop()
+@pytest.mark.parametrize(("stated", "is_regression"), [("2.1.0", False), ("2.1.5", True), ("2.1.6", True)])
+def test_a_regression_needs_the_version_in_the_log_to_be_fixed_too(add_bug, client, stated, is_regression):
+    error = "Error: the storage controller rejected the lease"
+    add_bug(product="Widget", symptoms=[{"text": error}], affects=["2.1.0"], fixed_in=["2.1.2"])
+    question = {"text": f"Widget {stated} started\n{error}", "version": "2.1.6"}
+    reply = client.post("/api/v1/match", question, "application/json").json()
+    assert reply["possible_regression"] == reply["matches"][0]["possible_regression"] == is_regression
+    assert exit_status(TypeAdapter(Report).validate_python(reply)) == (4 if is_regression else 3)
+    page = client.post("/", question).text
+    assert (f"The log states {stated}. Did it come from 2.1.6, as given?" in page) == (stated != "2.1.6")
 
 
 def test_the_api(bugs, client):

@@ -161,7 +161,8 @@ def test_a_pass_on_a_doubtful_build_is_questioned(record, bug, build, question):
         ({"affects": ["1.2.0"]}, {"build": "1.2.1"}),
         ({"affects": ["1.2.5"], "fixed_in": ["1.2.5"]}, {"build": "1.2.5"}),
         ({"platforms": ["AWS"]}, {"platform": "gcp"}),
-        ({}, {"platform": "linux/amd64"}),
+        ({}, {"platform": "gcp"}),
+        ({"platforms": ["linux/amd64"]}, {"platform": "Linux/AMD64"}),
         ({"platforms": ["Linux, 64-bit"]}, {"platform": "Linux, 64-bit"}),
     ],
 )
@@ -181,6 +182,15 @@ def test_several_platforms_never_become_a_new_one(record, platform):
 def test_a_platform_that_the_bug_does_not_name_is_questioned(record):
     assert "for AWS, not for “AWZ”" in record({"platforms": ["AWS"]}, platform="AWZ").json()["detail"]
     assert record({"platforms": ["AWS"]}, platform="all").json()["platform"] == ""
+
+
+def test_a_platform_that_nothing_names_is_questioned_until_a_record_names_it(record, add_bug):
+    add_bug(platforms=["Project Heron"], restricted=True)
+    assert "names the platform “AWZ”. Did you mean AWS?" in record({}, platform="AWZ").json()["detail"]
+    assert "Heron" not in record({}, platform="Project Hero").json()["detail"]
+    assert record({}, platform="linux/amd64").status_code == 409
+    add_bug(verifications=[{"result": "verified", "build": "1.0.0", "platform": "linux/amd64"}])
+    assert record({}, platform="linux/amd64").status_code == 201
 
 
 def test_a_record_leads_to_the_same_for_another_platform(client_of, bug):
