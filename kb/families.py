@@ -1,13 +1,14 @@
 """Which bugs speak for one another: backport clones do, and an original does for its duplicates."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
-from kb.models import BugLink
-from kb.models.visibility import Viewer
+from kb.batches import batched
+from kb.models import Bug, BugLink
+from kb.models.visibility import Viewer, sees_restricted
 
 Kind = BugLink.Kind
 
@@ -35,6 +36,28 @@ def ties_around(bug_ids: Collection[int]) -> set[Tie]:
     return ties
 
 
+def visible_ties(bug_ids: Collection[int], viewer: Viewer) -> set[Tie]:
+    """The ties around any number of bugs, without those that would show the viewer a restricted fact."""
+    ties = {tie for batch in batched(bug_ids) for tie in ties_around(batch)}
+    if sees_restricted(viewer):
+        return ties
+    restricted = Bug.objects.filter(restricted=True).values_list("pk", flat=True)
+    return public_ties(
+        ties, {pk for batch in batched(members(ties)) for pk in restricted.filter(pk__in=batch)}
+    )
+
+
+def public_ties(ties: Iterable[Tie], restricted_bugs: Set[int]) -> set[Tie]:
+    return {tie for tie in ties if not (tie.restricted or {tie.bug, tie.other} & restricted_bugs)}
+
+
+def is_duplicate(viewer: Viewer, path: str = "pk") -> Q:
+    """Selects the rows whose bug, at this path, duplicates another, whichever of the two says so."""
+    links = BugLink.objects.visible_to(viewer).filter(suggested=False)
+    own = links.filter(kind=Kind.DUPLICATE_OF, bug=OuterRef(path))
+    return Q(Exists(own)) | Q(Exists(links.filter(kind=Kind.DUPLICATED_BY, target=OuterRef(path))))
+
+
 def members(ties: Iterable[Tie]) -> set[int]:
     return {bug for tie in ties for bug in (tie.bug, tie.other)}
 
@@ -53,7 +76,8 @@ def family_ids(ties: Iterable[Tie]) -> dict[int, int]:
 
 
 class Kinship:
-    def __init__(self, ties: Iterable[Tie]) -> None:
+    def __init__(self, ties: Collection[Tie]) -> None:
+        self._parents = _parents((tie.kind, tie.bug, tie.other) for tie in ties)
         self._clones: dict[int, set[int]] = defaultdict(set)
         self._sources: dict[int, set[int]] = defaultdict(set)
         for bug, other, kind, _ in ties:
@@ -68,6 +92,10 @@ class Kinship:
     def clones(self, bug: int) -> set[int]:
         """The bug and its backport clones."""
         return _reach(bug, self._clones)
+
+    def original(self, bug: int) -> int:
+        """The bug at the end of its chain of backports and duplicates, which may be itself."""
+        return _end_of_chain(bug, self._parents)
 
     def with_originals(self, bug: int) -> set[int]:
         """The same, with whatever they duplicate and its clones."""
@@ -98,14 +126,17 @@ def originals(
     while asking:
         upwards = Q(kind__in=[Kind.DUPLICATE_OF, Kind.BACKPORT_OF], bug__in=asking, target__isnull=False)
         rows = links.filter(upwards | Q(kind=Kind.DUPLICATED_BY, target__in=asking))
-        # Of two links, the last in this order wins: a duplicate's before a backport's.
-        found = dict(
-            (target, bug) if kind == Kind.DUPLICATED_BY else (bug, target)
-            for kind, bug, target in sorted(rows.order_by().values_list("kind", "bug", "target"))
-        )
+        found = _parents(rows.order_by().values_list("kind", "bug", "target"))
         parents |= found
         asking = set(found.values()) - parents.keys()
     return {bug_id: end for bug_id in bug_ids if (end := _end_of_chain(bug_id, parents)) != bug_id}
+
+
+def _parents(links: Iterable[tuple[str, int, int]]) -> dict[int, int]:
+    """What each bug duplicates or backports. Where it does both, the duplicate sorts last and so wins."""
+    return dict(
+        (target, bug) if kind == Kind.DUPLICATED_BY else (bug, target) for kind, bug, target in sorted(links)
+    )
 
 
 def _end_of_chain(bug_id: int, parents: dict[int, int]) -> int:

@@ -11,6 +11,7 @@ from kb.agents.briefs import Part, Quote, brief
 from kb.browsing.filters import BugFilter
 from kb.browsing.rows import bug_ids_of, rows_of
 from kb.browsing.upgrades import UpgradeOption, plan_upgrade
+from kb.browsing.vocabulary import HIDDEN
 from kb.client.errors import ClientError
 from kb.models import Bug
 from kb.models.browsing import products_on_record
@@ -42,7 +43,8 @@ def _changes(option: UpgradeOption, setup: dict[str, str], viewer: Viewer) -> It
     )
     for name, change, count in effects:
         if count:
-            listed = _filter(setup | {"upgrade_to": option.release.text, "change": change}, viewer)
+            asked = {"upgrade_to": option.release.text, "change": change, "repeats": HIDDEN}
+            listed = _filter(setup | asked, viewer)
             rows = rows_of(bug_ids_of(listed.ordered("severity"))[:_BUGS_NAMED], viewer)
             yield f"{name} {count:,}{', of which the gravest are' * (count > len(rows))}:"
             yield Quote("", "\n".join(_line(row.bug) for row in rows))

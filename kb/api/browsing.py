@@ -40,6 +40,7 @@ class Filters(Schema):
     fixed_in: str = Field("", description="Bugs that this release fixed. Needs `product`.")
     upgrade_to: str = Field("", description="Needs `product`, `version` and `change`.")
     change: str = Field("", description="`new`, `remains`, `left` or `unclear`, on the way to `upgrade_to`.")
+    repeats: str = Field("", description="`hidden` leaves out the backports and duplicates that add nothing.")
     erratum: str = Field("", description="Its name.")
     fix: str = Field("", description="The address of a commit or pull request.")
     tracker: str = Field("", description="Its name, as in each bug.")

@@ -1,9 +1,11 @@
 """Conditions on listings, in the forms that both databases answer with one scan of an index."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
-from django.db.models import BinaryField, Func, IntegerField, Q, Value
+from django.db.models import Aggregate, BinaryField, Func, IntegerField, Q, TextField, Value
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan
 
@@ -12,6 +14,19 @@ from kb.models.browsing import EVERY_PLATFORM_ID, on_platforms
 from kb.versions.names import EVERY_PLATFORM
 
 _SHORT_LIST = 2000
+
+
+class JoinedLines(Aggregate):
+    """A group's values as one text with a line for each. Counting them in Python is quicker than a sort."""
+
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def __init__(self, expression: Any) -> None:
+        super().__init__(expression, Value("\n"))
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="STRING_AGG")
 
 
 def platform_ids(column: str) -> list[int]:
@@ -24,6 +39,15 @@ def platform_groups(column: str) -> list[int]:
     """The platforms under which a listing is counted. One for every platform is counted under that alone."""
     ids = platform_ids(column)
     return [EVERY_PLATFORM_ID] if EVERY_PLATFORM_ID in ids else ids
+
+
+def count_by_platform(columns: Counter[str]) -> Counter[int]:
+    """From how often each value of `platforms` occurs, how many listings each platform's group has."""
+    counts: Counter[int] = Counter()
+    for column, count in columns.items():
+        for pk in platform_groups(column):
+            counts[pk] += count
+    return counts
 
 
 def specific_to(platform_id: int) -> Q:

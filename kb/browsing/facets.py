@@ -4,24 +4,28 @@ A choice's count ignores its own filter, so it is the length of the list that ch
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count
 from django.utils.text import capfirst
 
-from kb.browsing.conditions import platform_groups
+from kb.browsing.conditions import JoinedLines, count_by_platform
 from kb.browsing.filters import BugFilter
 from kb.browsing.vocabulary import CERTAINTIES, EVERY_PLATFORM_LABEL, NONE, plain_word, severity_rank
 from kb.models import Platform, Product
 from kb.models.browsing import EVERY_PLATFORM_ID, STATE_COLUMNS
 from kb.models.verification import QaState
+from kb.verdicts.cached_counts import cached
 
 NOT_RECORDED = "Not recorded"
 _SHOWN = ("product", "certainty", "platform", "component", *STATE_COLUMNS)
-# Filters whose values have few combinations are counted in one pass over the listings.
-_COUNTED_TOGETHER = (STATE_COLUMNS, ("product", "component"))
+# These have few combinations, so the database groups by them. It joins the values of the others as text.
+_GROUPED = ("product", *STATE_COLUMNS)
+_JOINED = ("component", "platform", "certainty")
+
+Counts = dict[str, Counter[Any]]
 
 
 @dataclass(frozen=True)
@@ -45,18 +49,14 @@ def count_facets(found: BugFilter) -> tuple[int, list[Facet]]:
     # With `fixed_in` the product says whose release is meant, and does not narrow the list.
     narrows = "product" in found.chosen and "fixed_in" not in found.chosen
     chosen["product"] = {found.chosen["product"].pk} if narrows else set()
-    counts: dict[str, Counter[Any]] = {name: Counter(dict.fromkeys(chosen[name], 0)) for name in _SHOWN}
-    for names in _COUNTED_TOGETHER:
-        for values, count in _combinations(found, names).items():
-            failed = [
-                name
-                for name, value in zip(names, values, strict=True)
-                if chosen[name] and value not in chosen[name]
-            ]
-            for name, value in zip(names, values, strict=True):
-                if not failed or failed == [name]:
-                    counts[name][value] += count
-    _count_platforms_and_certainties(found, chosen, counts)
+    counts = _count(found, chosen, [*_GROUPED, *(name for name in _JOINED if not chosen[name])])
+    for name in filter(chosen.get, _JOINED):
+        counts |= _count(found, chosen, [name])
+    for name in _SHOWN:
+        counts[name].update(dict.fromkeys(chosen[name], 0))
+    platforms = counts["platform"]
+    for pk in platforms.keys() - {EVERY_PLATFORM_ID}:  # A platform also has the bugs that are tied to none.
+        platforms[pk] += platforms[EVERY_PLATFORM_ID]
     counts["component"] = _by_usual_spelling(counts["component"])
     if "fixed_in" in found.chosen:
         counts["product"].clear()
@@ -69,32 +69,30 @@ def count_facets(found: BugFilter) -> tuple[int, list[Facet]]:
     return total, facets
 
 
-def _combinations(found: BugFilter, names: Sequence[str]) -> Counter[tuple[Any, ...]]:
-    """How often each combination of these filters' values occurs among the bugs that pass the others."""
-    # Every index starts with the product, so grouping by it first spares a sort.
-    rows = found.without(names).values_list(*dict.fromkeys(("product", *names))).annotate(count=Count("*"))
-    counts: Counter[tuple[Any, ...]] = Counter()
-    for row in rows:
-        counts[row[-len(names) - 1 : -1]] += row[-1]
+def _count(found: BugFilter, chosen: dict[str, set[Any]], names: Sequence[str]) -> Counts:
+    """The counts of these filters, in one scan of the bugs that pass all the others."""
+    columns = {"component": "component", "platform": "platforms", "certainty": found.certainty_of_each}
+    joined = {f"each_{name}": JoinedLines(columns[name]) for name in names if columns.get(name)}
+    # The index starts with the product, so grouping by it spares a sort.
+    grouped = [name for name in _GROUPED if name in names or name == "product"]
+    groups = found.without(names).values(*grouped).annotate(count=Count("*"), **joined)
+    return cached(groups, _add_up, names, {name: chosen[name] for name in names if name in _GROUPED})
+
+
+def _add_up(groups: Iterable[dict[str, Any]], names: Sequence[str], chosen: dict[str, set[Any]]) -> Counts:
+    """`chosen` has the values that are wanted of each grouped column. Where it has none, any will do."""
+    counts: Counts = {name: Counter() for name in names}
+    for group in groups:
+        failed = [name for name, wanted in chosen.items() if wanted and group[name] not in wanted]
+        for name in chosen:
+            if not failed or failed == [name]:
+                counts[name][group[name]] += group["count"]
+        for name in _JOINED:
+            if not failed and f"each_{name}" in group:
+                counts[name].update((group[f"each_{name}"] or "").split("\n"))
+    if "platform" in counts:
+        counts["platform"] = count_by_platform(counts["platform"])
     return counts
-
-
-def _count_platforms_and_certainties(
-    found: BugFilter, chosen: dict[str, set[Any]], counts: dict[str, Counter[Any]]
-) -> None:
-    """A platform also has the bugs that are tied to none."""
-    listings = found.without(["platform", "certainty"])
-    certainty = found.certainty_of_each
-    columns: tuple[Any, ...] = ("product", "platforms", *([certainty] if certainty else []))
-    platforms, wanted = counts["platform"], {*chosen["platform"], EVERY_PLATFORM_ID}
-    for _, column, *sureness, count in listings.values_list(*columns).annotate(count=Count("*")):
-        groups = platform_groups(column)
-        if not chosen["certainty"] or chosen["certainty"].intersection(sureness):
-            platforms.update(dict.fromkeys(groups, count))
-        if not chosen["platform"] or wanted.intersection(groups):
-            counts["certainty"].update(dict.fromkeys(sureness, count))
-    for pk in platforms.keys() - {EVERY_PLATFORM_ID}:
-        platforms[pk] += platforms[EVERY_PLATFORM_ID]
 
 
 def _by_usual_spelling(counts: Counter[str]) -> Counter[str]:

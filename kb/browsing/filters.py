@@ -12,6 +12,7 @@ from kb.browsing.conditions import of_bugs, on_platform_named, specific_to
 from kb.browsing.forms import BugFilterForm, SeveralField
 from kb.browsing.search_order import by_rank
 from kb.browsing.version_filters import Listings, VersionFilters
+from kb.browsing.vocabulary import HIDDEN
 from kb.models import BugErratum, BugFix, Erratum, Fix, Product
 from kb.models.browsing import Listing, on_platforms
 from kb.models.visibility import Viewer
@@ -25,7 +26,7 @@ SORTS = {
     "newest": ("Newest", F("created").desc()),
     "oldest": ("Oldest", F("created").asc()),
     "updated": ("Recently updated", F("updated").desc()),
-    "severity": ("Most severe", F("gravity").desc()),
+    "severity": ("Most severe", F("severity_rank").desc()),
     "seen": ("Earliest version seen", F("first_seen").asc(nulls_last=True)),
     "-seen": ("Latest version seen", F("first_seen").desc(nulls_last=True)),
     "fixed": ("Earliest fix", F("first_fixed").asc(nulls_last=True)),
@@ -58,6 +59,9 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
         label="Change",
         choices=[(each.value, each.value) for each in by_verdict.UpgradeEffect],
         method="unchanged",
+    )
+    repeats = django_filters.ChoiceFilter(
+        label="Backports and duplicates", choices=[(HIDDEN, HIDDEN)], method="without_repeats"
     )
     erratum = _text("Erratum", "covered_by_erratum")
     fix = django_filters.CharFilter(label="Fix", method="covered_by_fix", max_length=2000)
@@ -143,6 +147,9 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
         """A release's errata may also fix bugs that are filed under other products."""
         return listings if "fixed_in" in self.chosen else listings.filter(product=product)
 
+    def without_repeats(self, listings: Listings, name: str, value: str) -> Listings:
+        return listings.without_repeats()
+
     def on_platform(self, listings: Listings, name: str, platform_ids: list[int]) -> Listings:
         return listings.filter(on_platforms(platform_ids))
 
@@ -165,4 +172,4 @@ def known_issues(product: Product, version: str, platform: str, viewer: Viewer) 
     listings = Listing.objects.visible_to(viewer).filter(
         affected, on_platform_named(platform), product=product
     )
-    return listings.order_by("-gravity", "-bug_id")
+    return listings.order_by("-severity_rank", "-bug_id")

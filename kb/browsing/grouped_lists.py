@@ -45,7 +45,7 @@ def by_effect(
         for each in (before, after)
     )
     effect = by_verdict.upgrade_effect(releases, before, after)
-    listings = releases.listings.filter(on_platform_named(platform)).order_by("-gravity", "-bug_id")
+    listings = releases.issues.filter(on_platform_named(platform)).order_by("-severity_rank", "-bug_id")
     members: dict[UpgradeEffect, list[tuple[int, str]]] = {each: [] for each in UpgradeEffect}
     rows = listings.annotate(effect=effect).filter(effect__isnull=False)
     for bug_id, its_effect, was, will_be in rows.values_list("bug", "effect", had, has):

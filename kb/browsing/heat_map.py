@@ -68,7 +68,7 @@ def _counts(
     steps: dict[tuple[int | None, bool], list[int]] = defaultdict(lambda: [0] * (len(keys) + 1))
     if not keys:
         return steps
-    listings = releases.listings.filter(
+    listings = releases.issues.filter(
         record__spans__lane=lane_name(releases.scheme, lane),
         record__spans__exposure__in=KNOWN_ISSUE,
         record__spans__start__lte=keys[-1],

@@ -1,24 +1,21 @@
 """Keeps the listings in step with the bugs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q
 
-from kb.batches import BATCH, batched
+from kb.batches import batched
+from kb.browsing.repeats import repeats
 from kb.browsing.vocabulary import plain_word, severity_rank
 from kb.families import family_ids
 from kb.models import Bug, BugErratum, BugFix, BugLink, Platform
-from kb.models.browsing import EVERY_PLATFORM_ID, Listing, VersionRecord
+from kb.models.browsing import EVERY_PLATFORM_ID, Listing, ListingStamp
 from kb.models.inserting import insert_rows
-from kb.models.locking import one_writer
-from kb.models.verification import QaState
-from kb.models.visibility import Operator
+from kb.models.verification import QaState, QaSummary
 from kb.verdicts import version_records
 from kb.verdicts.evidence_reader import EvidenceReader
-from kb.verification import states
 from kb.versions.evidence import Evidence
 
 
@@ -34,23 +31,6 @@ def remove(bug_ids: Collection[int]) -> None:
     update(bug_ids)
 
 
-def ensure_current(on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-    """List anew the bugs that another edition of the rules judged. If stopped, it resumes."""
-    edition = version_records.RULES_EDITION
-    outdated = VersionRecord.objects.filter(Q(rules__lt=edition) | Q(rules__gt=edition))
-    if not outdated.exists():
-        return
-    bug_ids = sorted(set(Listing.objects.filter(record__in=outdated).values_list("bug", flat=True)))
-    for number, batch in enumerate(batched(bug_ids)):
-        with one_writer():
-            states.update(batch)
-            update(batch)
-        on_progress(number * BATCH + len(batch), len(bug_ids))
-    for digests in batched(list(outdated.values_list("pk", flat=True))):
-        with one_writer():
-            version_records.drop_unused(digests)
-
-
 def _update(bug_ids: list[int]) -> None:
     families = Listing.objects.filter(bug__in=bug_ids).values_list("family", flat=True)
     relatives = Listing.objects.filter(family__in=set(families) - {None}).values_list("bug", flat=True)
@@ -62,6 +42,7 @@ def _update(bug_ids: list[int]) -> None:
         stale.delete()
     version_records.add(batch.records)
     insert_rows(listings)
+    ListingStamp.renew()
     version_records.drop_unused(former_records - batch.records.keys())
 
 
@@ -72,11 +53,12 @@ class _Batch:
         ids = list(self.facts.bugs)
         self._families = family_ids(self.facts.ties)
         self._fixed, self._covered = _bugs_with(BugFix, ids), _bugs_with(BugErratum, ids)
-        self._qa = {True: states.overall(ids, Operator()), False: states.overall(ids, AnonymousUser())}
+        self._qa = _qa_states(ids)
         self._has_restricted_facts = self.facts.has_restricted_facts or any(
             facts[True] != facts[False] for facts in (self._fixed, self._covered, self._qa)
         )
         self._platforms = _platform_columns(ids)
+        self._repeats = {insider: repeats(self.facts, self._platforms, insider) for insider in (True, False)}
 
     def listings(self, bug_id: int) -> Iterator[Listing]:
         bug = self.facts.bugs[bug_id]
@@ -84,12 +66,12 @@ class _Batch:
             "bug_id": bug_id,
             "family": self._families.get(bug_id),
             "product_id": bug.product_id,
-            "component": bug.component.strip(),
+            "component": " ".join(bug.component.split()),
             "platforms": self._platforms[bug_id],
             "status": plain_word(bug.status),
             "resolution": plain_word(bug.resolution),
             "severity": plain_word(bug.severity),
-            "gravity": severity_rank(bug.severity),
+            "severity_rank": severity_rank(bug.severity),
             "created": bug.created or bug.changed,
             "updated": bug.updated or bug.changed,
         }
@@ -111,6 +93,7 @@ class _Batch:
         has_erratum = bool(family & self._covered[insider])
         return {
             "record_id": record,
+            "is_repeat": bug_id in self._repeats[insider],
             "has_erratum": has_erratum,
             "has_fix": has_erratum or bool(evidence.fixed_in or family & self._fixed[insider]),
             "qa": self._qa[insider].get(bug_id) or QaState.UNTESTED.value,
@@ -123,6 +106,12 @@ def _bugs_with(model: type[BugFix | BugErratum], bug_ids: list[int]) -> dict[boo
     """The bugs that have such a row, as insiders and as the public see it."""
     rows = model.objects.filter(bug__in=bug_ids, suggested=False).order_by().values_list("bug", "restricted")
     return {True: {bug for bug, _ in rows}, False: {bug for bug, restricted in rows if not restricted}}
+
+
+def _qa_states(bug_ids: list[int]) -> dict[bool, dict[int, str]]:
+    """The QA state of each bug that has one, as insiders and as the public see it."""
+    rows = QaSummary.objects.filter(bug__in=bug_ids).values_list("bug", "insider_state", "public_state")
+    return {True: {bug: state for bug, state, _ in rows}, False: {bug: state for bug, _, state in rows}}
 
 
 def _platform_columns(bug_ids: list[int]) -> dict[int, str]:

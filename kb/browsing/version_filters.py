@@ -3,16 +3,16 @@
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, QuerySet
+from django.db.models import Case
 
 from kb.browsing.forms import BugFilterForm
 from kb.models import BugErratum
-from kb.models.browsing import Listing
+from kb.models.browsing import ListingQuerySet
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
 from kb.versions import Version
 
-Listings = QuerySet[Listing]
+Listings = ListingQuerySet
 
 
 class VersionFilters:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from kb.versions.verdict import Exposure
 
 NONE = "(none)"  # In an address, the choice of bugs with no value on record.
+HIDDEN = "hidden"  # In an address, `repeats=hidden` lists each known issue once.
 EVERY_PLATFORM_LABEL = "Not tied to a platform"
 CERTAINTIES: dict[str, str] = {
     Exposure.RECORDED: "On record",

@@ -4,11 +4,11 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from kb.browsing import index as listings
 from kb.operating.locks import one_migrator
 from kb.runs import fingerprints
 from kb.search.index import ensure_current
 from kb.search.words import index as words_index
+from kb.writing.rejudging import rejudge_outdated
 
 
 def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, total: None) -> None:
@@ -21,6 +21,6 @@ def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, tot
         ensure_current(on_reindexed)
         fingerprints.carry_over()
         words_index.ensure_current(on_reindexed)
-        listings.ensure_current(on_reindexed)
+        rejudge_outdated(on_reindexed)
     except OperationalError as error:
         raise CommandError(f"Cannot use the database: {error}") from error

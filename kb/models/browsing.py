@@ -1,5 +1,6 @@
 """What verdicts and lists are read from. kb.browsing.index derives it all, in the writer's transaction."""
 
+import secrets
 from collections.abc import Iterable
 from typing import Self
 
@@ -11,22 +12,16 @@ from kb.models.catalog import NamedQuerySet, Product
 from kb.models.fixes import Erratum
 from kb.models.visibility import Viewer, sees_restricted
 
-_AUDIENCES = ("for_insiders", "for_others")
+_FLAGS = ("for_insiders", "for_others", "is_repeat")
 STATE_COLUMNS = ("status", "resolution", "severity", "has_fix", "has_erratum", "qa")
 
 EVERY_PLATFORM_ID = 0
 
 
 def on_platforms(platform_ids: Iterable[int]) -> Q:
-    """The one rule: a platform has the bugs that name it, and those that name all platforms or none."""
+    """A platform has the bugs that name it, and those that name all platforms or none."""
     wanted = {*platform_ids, EVERY_PLATFORM_ID}
     return Q(*(Q(platforms__contains=f",{pk},") for pk in sorted(wanted)), _connector=Q.OR)
-
-
-def _counting_index(name: str, *columns: str) -> models.Index:
-    """Counts by product and these columns, under any filters, need neither a sort nor the table."""
-    filtered = ("component", "platforms", *STATE_COLUMNS, "record", "bug", *_AUDIENCES)
-    return models.Index(fields=list(dict.fromkeys(("product", *columns, *filtered))), name=name)
 
 
 class VersionRecord(models.Model):
@@ -34,6 +29,8 @@ class VersionRecord(models.Model):
 
     digest = models.BigIntegerField(primary_key=True)
     evidence = models.TextField(default="{}", help_text="As JSON.")
+    seen_in = models.TextField(default="", help_text="One version on each line, in order, for lists to show.")
+    fixed_in = models.TextField(default="", help_text="Likewise, the releases that shipped a fix.")
     rules = models.SmallIntegerField(
         default=0, db_index=True, help_text="Edition of the rules that judged it."
     )
@@ -46,6 +43,9 @@ class ListingQuerySet(models.QuerySet["Listing"]):
     def visible_to(self, viewer: Viewer) -> Self:
         return self.filter(for_insiders=True) if sees_restricted(viewer) else self.filter(for_others=True)
 
+    def without_repeats(self) -> Self:
+        return self.filter(is_repeat=False)
+
 
 class Listing(models.Model):
     """A bug as a narrow row. It has two where restricted facts change what can be said of it."""
@@ -54,6 +54,9 @@ class Listing(models.Model):
     for_insiders = models.BooleanField()
     for_others = models.BooleanField()
     family = models.BigIntegerField(null=True, help_text="Shared by bugs that are backports or duplicates.")
+    is_repeat = models.BooleanField(
+        default=False, help_text="A backport or duplicate that adds no version or platform to its family."
+    )
     record = models.ForeignKey(VersionRecord, models.DO_NOTHING, db_index=False, related_name="listings")
 
     product = models.ForeignKey(Product, models.CASCADE, null=True, db_index=False, related_name="listings")
@@ -68,7 +71,7 @@ class Listing(models.Model):
 
     created = models.DateTimeField()
     updated = models.DateTimeField()
-    gravity = models.SmallIntegerField()
+    severity_rank = models.SmallIntegerField()
     first_seen = models.BinaryField(null=True)
     first_fixed = models.BinaryField(null=True)
 
@@ -77,23 +80,42 @@ class Listing(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["family"], name="listing_family", condition=Q(family__isnull=False)),
-            models.Index(fields=["created", "bug"], name="listing_created"),
+            models.Index(fields=["created", "bug", "record", "product", *_FLAGS], name="listing_created"),
             models.Index(fields=["updated", "bug"], name="listing_updated"),
             models.Index(
-                fields=["record", "product", "platforms", "gravity", "bug", *_AUDIENCES],
+                fields=["record", "product", "platforms", "severity_rank", "bug", *_FLAGS],
                 name="listing_record",
             ),
             models.Index(
-                fields=["product", "gravity", "bug", "record", "platforms", *_AUDIENCES],
-                name="listing_gravity",
+                fields=["product", "severity_rank", "bug", "record", "platforms", *_FLAGS],
+                name="listing_severity",
             ),
-            _counting_index("listing_state", *STATE_COLUMNS),
-            _counting_index("listing_component", "component"),
-            _counting_index("listing_platforms", "platforms"),
+            # The counts behind all the filters come from one scan of this index, with no sort.
+            models.Index(
+                fields=["product", *STATE_COLUMNS, "component", "platforms", "record", "bug", *_FLAGS],
+                name="listing_state",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Listing of bug {self.bug_id}"
+
+
+class ListingStamp(models.Model):
+    """One row, whose number is drawn anew whenever a listing changes. It tells when a count is outdated."""
+
+    number = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+    @staticmethod
+    def renew() -> None:
+        """The number is random, because a counter would repeat itself after a rollback or a restore."""
+        stamp = ListingStamp(pk=1, number=secrets.randbits(63))
+        ListingStamp.objects.bulk_create(
+            [stamp], update_conflicts=True, unique_fields=["id"], update_fields=["number"]
+        )
 
 
 def products_with_bugs(viewer: Viewer) -> NamedQuerySet[Product]:
@@ -122,7 +144,7 @@ class VersionSpan(models.Model):
             models.Index(
                 fields=["lane", "exposure", "start", "end", "record", "rests_on"], name="span_lookup"
             ),
-            # With the record alone, SQLite would rather scan the index above once for each listing.
+            # Unless this index holds every column, SQLite scans span_lookup once for each listing.
             models.Index(
                 fields=["record", "lane", "exposure", "start", "end", "rests_on"], name="span_record"
             ),

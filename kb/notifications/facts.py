@@ -9,12 +9,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 from kb.batches import batched
 from kb.browsing.conditions import of_bugs, on_platform_named
 from kb.browsing.rows import bug_ids_of
-from kb.families import family_ids, members, ties_around
+from kb.families import family_ids, visible_ties
 from kb.models import Bug
 from kb.models.browsing import Listing, VersionRecord
 from kb.models.catalog import scheme_of
 from kb.models.runs import Regression
-from kb.models.visibility import Viewer, sees_restricted
+from kb.models.visibility import Viewer
 from kb.models.watches import Event, System, Watch
 from kb.notifications.systems import issues_of
 from kb.verdicts.stored import read_evidence
@@ -43,16 +43,6 @@ def facts_of(watch: Watch, viewer: Viewer, among: Collection[int] | None = None)
     return _facts_of_bug(watch.bug, watch.version, viewer)
 
 
-def visible_families(bug_ids: Collection[int], viewer: Viewer) -> dict[int, int]:
-    """One id for each set of duplicates and backports around these bugs, by the bug's id."""
-    ties = {tie for batch in batched(bug_ids) for tie in ties_around(batch)}
-    if not sees_restricted(viewer):
-        restricted = Bug.objects.filter(restricted=True).values_list("pk", flat=True)
-        hidden = {pk for batch in batched(members(ties)) for pk in restricted.filter(pk__in=batch)}
-        ties = {tie for tie in ties if not (tie.restricted or {tie.bug, tie.other} & hidden)}
-    return family_ids(ties)
-
-
 def _facts_of_system(system: System, viewer: Viewer, among: Collection[int] | None) -> list[WatchedFact]:
     if not (issues := issues_of(system, viewer)):
         return []
@@ -78,7 +68,7 @@ def _facts_of_bug(bug: Bug, version: str, viewer: Viewer) -> list[WatchedFact]:
     listings = Listing.objects.visible_to(viewer)
     if not listings.filter(bug=bug).exists():
         return []
-    families = visible_families([bug.pk], viewer)
+    families = family_ids(visible_ties([bug.pk], viewer))
     family = {bug.pk, *(pk for pk, first in families.items() if first == families.get(bug.pk))}
     running = parse(version, scheme_of(bug.product))
     raised = Regression.objects.visible_to(viewer).filter(bug__in=family)

@@ -8,12 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from kb.batches import BATCH, batched
+from kb.families import family_ids, members, visible_ties
 from kb.faults import skipped_on_error
 from kb.models.trackers import Tracker
 from kb.models.visibility import Operator, Viewer, sees_restricted
 from kb.models.watches import Bulletin, Event, Notice, Watch, WatchBacklog
 from kb.notifications import mail, webhooks
-from kb.notifications.facts import WatchedFact, facts_of, visible_families
+from kb.notifications.facts import WatchedFact, facts_of
 from kb.notifications.watches import known_topics, learn
 
 _FEW_BUGS = 200
@@ -38,7 +39,7 @@ def review_watches() -> bool:
     changed = {pk for note in notes for pk in note.bug_ids}
     watches = Watch.objects.filter(stopped=False, user__is_active=True)
     if watches.exists():
-        changed |= visible_families(changed, Operator()).keys()
+        changed |= members(visible_ties(changed, Operator()))
         read = _fact_reader(changed)
         for watch in watches.select_related("user", "system").defer("known").order_by("pk"):
             if watch.system or watch.bug_id in changed:
@@ -120,7 +121,7 @@ def _worth_telling(
     unknown: list[WatchedFact], known: dict[str, set[int]], viewer: Viewer
 ) -> Iterator[WatchedFact]:
     """Duplicates and backports are one bug, and a bug that is new or is back needs no second line."""
-    families = visible_families({fact.bug_id for fact in unknown}, viewer)
+    families = family_ids(visible_ties({fact.bug_id for fact in unknown}, viewer))
     told = {(topic, family) for topic, ids in known.items() for pk, family in families.items() if pk in ids}
     newly_met = {families.get(each.bug_id, each.bug_id) for each in unknown if each.event == Event.NEW_BUG}
     newly_met -= {family for topic, family in told if topic.startswith(Event.NEW_BUG)}

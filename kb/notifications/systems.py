@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
-
 from kb.browsing.filters import known_issues
 from kb.models import Product
-from kb.models.browsing import Listing
+from kb.models.browsing import Listing, ListingQuerySet
 from kb.models.visibility import Viewer
 from kb.models.watches import System
 from kb.verdicts.releases import read_build
@@ -18,7 +16,7 @@ from kb.versions.typed import UnclearVersionError
 class SystemIssues(NamedTuple):
     product: Product
     version: Version
-    listings: QuerySet[Listing]  # The most severe first.
+    listings: ListingQuerySet  # The most severe first, with backports and duplicates.
 
 
 def issues_of(system: System, viewer: Viewer) -> SystemIssues | None:

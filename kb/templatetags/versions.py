@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from kb.answering.version_advice import check_version
 from kb.browsing.upgrades import UpgradeOption, UpgradePlan
+from kb.browsing.vocabulary import HIDDEN
 from kb.models import Bug
 from kb.templatetags.answers import tone
 from kb.verdicts.releases import ProductReleases
@@ -77,7 +78,7 @@ def upgrade_plan(plan: UpgradePlan, with_all: bool = True) -> dict[str, Any]:
     rows = [row([*run]) for _, run in groupby(plan.options, alike)]
     return {
         "plan": plan,
-        "known": reverse("browse", query=asked | {"sort": "severity"}),
+        "known": reverse("browse", query=asked | {"repeats": HIDDEN, "sort": "severity"}),
         "recommended": [each for each in rows if each.option.reason],
         "rows": rows if with_all else [],
         "width": plan.known + max((option.brings for option in plan.options), default=0),

@@ -24,7 +24,7 @@ def my_systems(context: template.RequestContext, most: int | None = None) -> dic
 
 
 def _count_issues(system: System, viewer: Viewer) -> int | None:
-    return issues.listings.count() if (issues := issues_of(system, viewer)) else None
+    return issues.listings.without_repeats().count() if (issues := issues_of(system, viewer)) else None
 
 
 @register.inclusion_tag("notifications/_chooser.html", takes_context=True)

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from kb.families import Kinship, members, ties_around
+from kb.families import Kinship, members, public_ties, ties_around
 from kb.models import AffectedVersion, Bug, BugErratum, Product, Verification
 from kb.models.catalog import scheme_of
 from kb.versions.evidence import Evidence
 from kb.versions.names import without_name
+from kb.versions.rules.any_version import judge
 from kb.versions.statuses import Closure, closure_of
 from kb.versions.typed import plain_spelling
 
@@ -40,18 +41,17 @@ class EvidenceReader:
         for bug_id, statement in (*self._stated(), *self._shipped(), *self._tested()):
             self._statements[bug_id].append(statement)
 
-        ties = [tie for tie in self.ties if tie.bug in self.bugs and self._share_product(tie.bug, tie.other)]
-        hidden = {pk for pk, bug in self.bugs.items() if bug.restricted}
-        public_ties = [tie for tie in ties if not (tie.restricted or {tie.bug, tie.other} & hidden)]
-        self._kinship = {True: Kinship(ties), False: Kinship(public_ties)}
-        self.has_restricted_facts = public_ties != ties or any(
+        ties = {tie for tie in self.ties if tie.bug in self.bugs and self._share_product(tie.bug, tie.other)}
+        public = public_ties(ties, {pk for pk, bug in self.bugs.items() if bug.restricted})
+        self.kinship = {True: Kinship(ties), False: Kinship(public)}
+        self.has_restricted_facts = public != ties or any(
             each.restricted for said in self._statements.values() for each in said
         )
         self._evidence: dict[object, Evidence] = {}
 
     def family(self, bug_id: int, insider: bool) -> set[int]:
         """The bugs whose facts count for this one. A duplicate with no fix takes its original's."""
-        kinship = self._kinship[insider]
+        kinship = self.kinship[insider]
         clones, with_originals = kinship.clones(bug_id), kinship.with_originals(bug_id)
         if clones != with_originals and any(
             statement.field in ("fixed_in", "errata") for statement in self._said_of(clones, insider)
@@ -79,11 +79,21 @@ class EvidenceReader:
             self._evidence[key] = Evidence(**fields)
         return self._evidence[key]
 
+    def adds_versions(self, bug_id: int, other: int, insider: bool) -> bool:
+        """Whether the bug has another fix than its relative, or was seen where the relative is not known."""
+        own, theirs = self.evidence(bug_id, insider), self.evidence(other, insider)
+        if own == theirs:
+            return False
+        if theirs.is_no_bug or own.timeline.shipped != theirs.timeline.shipped:
+            return True
+        further = (own.affects | own.failed) - theirs.affects - theirs.failed
+        return not all(judge(theirs, version).is_known_issue for version in further)
+
     def _is_no_bug(self, bug_id: int, family: set[int], insider: bool) -> bool:
         """A closed duplicate is no bug where its originals are none."""
         if self._closures[bug_id] != Closure.UNFIXED:
             return self._closures[bug_id] == Closure.NO_BUG
-        originals = {self._closures[pk] for pk in family - self._kinship[insider].clones(bug_id)}
+        originals = {self._closures[pk] for pk in family - self.kinship[insider].clones(bug_id)}
         return Closure.NO_BUG in originals and originals <= {Closure.NO_BUG, Closure.UNFIXED}
 
     def _said_of(self, bug_ids: set[int], insider: bool) -> Iterator[StatedVersion]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
+from string import ascii_lowercase
 
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.timezone import localdate
 
 from kb.models import Product, Release
-from kb.models.browsing import Listing, NamedVersion
+from kb.models.browsing import Listing, ListingQuerySet, NamedVersion
 from kb.models.catalog import scheme_of
 from kb.models.visibility import Viewer
 from kb.versions import Version, parse
@@ -42,6 +43,11 @@ class ProductReleases:
     def __init__(self, product: Product | None, viewer: Viewer) -> None:
         self.product, self.viewer, self.scheme = product, viewer, scheme_of(product)
         self.listings = Listing.objects.visible_to(viewer).filter(product=product)
+
+    @property
+    def issues(self) -> ListingQuerySet:
+        """The listings that every count of known issues starts from, so that a backport is no second one."""
+        return self.listings.without_repeats()
 
     def read(self, text: str) -> Version:
         version = read_typed(
@@ -146,4 +152,6 @@ def _as_release(version: Version) -> Version:
 
 
 def _ships_as_two_numbers(mention: NamedRelease) -> bool:
-    return mention.ships_fix and mention.version.may_be_release
+    """A lettered release such as 3.7b shows it too, since it patches one that is named 3.7."""
+    version = parse(mention.version.text.rstrip(ascii_lowercase)) if mention.ships_fix else None
+    return bool(version and version.may_be_release and not mention.version.stream)

@@ -5,11 +5,12 @@ from hashlib import blake2b
 
 from kb.models.browsing import NamedVersion, VersionRecord, VersionSpan
 from kb.models.inserting import insert_rows
+from kb.versions import in_order
 from kb.versions.evidence import Evidence
 from kb.versions.spans import spans_of
 
 # Raise this when stored spans or listings would come out differently. The next start then rebuilds them.
-RULES_EDITION = 1
+RULES_EDITION = 2
 
 
 def lane_name(scheme: str, lane: str) -> str:
@@ -22,10 +23,19 @@ def digest_of(evidence: Evidence) -> int:
 
 
 def add(records: Mapping[int, Evidence]) -> None:
-    """Store those of these, by digest, that are new."""
+    """Store the evidence that is not stored yet. The keys are its digests."""
     present = set(VersionRecord.objects.filter(pk__in=records).values_list("pk", flat=True))
     news = [(digest, evidence) for digest, evidence in records.items() if digest not in present]
-    insert_rows(VersionRecord(digest, evidence.as_json, RULES_EDITION) for digest, evidence in news)
+    insert_rows(
+        VersionRecord(
+            digest=digest,
+            evidence=evidence.as_json,
+            seen_in=_one_a_line(in_order(evidence.affects, evidence.scheme)),
+            fixed_in=_one_a_line(evidence.timeline.fixed_in),
+            rules=RULES_EDITION,
+        )
+        for digest, evidence in news
+    )
     insert_rows(
         VersionSpan(record_id=digest, **span._asdict() | {"lane": lane_name(evidence.scheme, span.lane)})
         for digest, evidence in news
@@ -43,6 +53,10 @@ def add(records: Mapping[int, Evidence]) -> None:
         for version, ships_fix, is_planned in evidence.timeline.releases
         if not evidence.is_no_bug
     )
+
+
+def _one_a_line(versions: list[str]) -> str:
+    return "\n".join(" ".join(version.split()) for version in versions)
 
 
 def drop_unused(digests: Collection[int]) -> None:

@@ -22,7 +22,7 @@ def waiting(
     qa_contact: str = "",
 ) -> list[int]:
     """The bugs' ids, the gravest and newest first. For a release, those that its sign-off does not pass."""
-    listings = release_scope.listings(viewer).order_by("-gravity", "-updated", "-bug_id")
+    listings = release_scope.listings(viewer).order_by("-severity_rank", "-updated", "-bug_id")
     if qa_contact:
         listings = listings.filter(bug__qa_contact__icontains=qa_contact)
     if platform and platform.means_all:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from kb.models import AffectedVersion, BugErratum, BugLink, Product, Release, Verification
+from kb.families import is_duplicate
+from kb.models import AffectedVersion, BugErratum, Product, Release, Verification
 from kb.models.browsing import Listing, ListingQuerySet
 from kb.models.catalog import scheme_of
 from kb.models.visibility import Viewer
@@ -17,10 +18,7 @@ from kb.versions.version import Stage
 
 def listings(viewer: Viewer) -> ListingQuerySet:
     """A duplicate is tested as its original."""
-    links = BugLink.objects.visible_to(viewer).filter(suggested=False)
-    own = links.filter(kind=BugLink.Kind.DUPLICATE_OF, bug=OuterRef("bug"))
-    theirs = links.filter(kind=BugLink.Kind.DUPLICATED_BY, target=OuterRef("bug"))
-    return Listing.objects.visible_to(viewer).filter(~Exists(own), ~Exists(theirs))
+    return Listing.objects.visible_to(viewer).exclude(is_duplicate(viewer, "bug"))
 
 
 def not_given_up(chosen: ListingQuerySet) -> list[int]:

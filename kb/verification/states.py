@@ -21,11 +21,6 @@ def state_column(viewer: Viewer) -> str:
     return "insider_state" if sees_restricted(viewer) else "public_state"
 
 
-def overall(bug_ids: Collection[int], viewer: Viewer) -> dict[int, str]:
-    """The state of each of these bugs that has a verification."""
-    return dict(QaSummary.objects.filter(bug__in=bug_ids).values_list("bug", state_column(viewer)))
-
-
 def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, Standing]:
     """What the viewer may know of each bug, in a fixed number of queries."""
     known = Product.objects.in_bulk()

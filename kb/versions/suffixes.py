@@ -14,6 +14,7 @@ _DEBIAN_MARK = re.compile(rf"{_DEBIAN_DIST.pattern}|[+~.](?:dfsg|ds|really|nmu)(
 _COMMIT = re.compile(r"(?!\d+\b)[0-9a-f]{7,}\b")
 _QUALIFIER = re.compile(r"[ ._~-]*(?P<word>[a-z]+)[ ._-]?(?P<serial>\d*)")
 _LETTER = re.compile(r"[.-]?[a-z]")
+_PATCH_LETTERS = re.compile(r"z?[a-z]")
 
 _PRERELEASES = ["dev snapshot", "alpha a", "beta b", "milestone m", "ec", "fc", "rc cr c pre preview"]
 _RANKS = {
@@ -94,7 +95,9 @@ def _package(release: Version, upstream: str, tail: bytes, stream: str, dist: st
 
 
 def _lettered_or_qualified(release: Version, suffix: str) -> Version:
-    """1.1.1b follows 1.1.1 in some products and precedes it in others, so letters form a stream."""
+    """3.7b and 1.0.2za follow their release, as in tmux and OpenSSL. 1.0-b has no order against it."""
+    if _PATCH_LETTERS.fullmatch(suffix):
+        return replace(release, stage=Stage.PATCHED, tail=suffix.encode())
     return _variant(release, suffix) if _LETTER.fullmatch(suffix) else _qualified(release, suffix)
 
 

@@ -88,6 +88,11 @@ class Version:
         return bool(self.dist)
 
     @property
+    def may_be_prerelease(self) -> bool:
+        """2.1b counts as a patch of 2.1, but a few products spell an alpha or a beta that way."""
+        return self.stage == Stage.PATCHED and self.tail in (b"a", b"b")
+
+    @property
     def opens_branch(self) -> bool:
         """Whether it was cut from the main line of development, which later branches inherit."""
         return len(self.numbers) == 2 and self.stage <= Stage.RELEASE

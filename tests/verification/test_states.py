@@ -1,15 +1,15 @@
 from math import comb
 
 import pytest
-from django.contrib.auth.models import AnonymousUser
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kb.models import Verification
+from kb.models.verification import QaSummary
 from kb.models.visibility import Operator
 from kb.verification.confidence import Rate, proof, rate_ruled_out
 from kb.verification.rules import decide
-from kb.verification.states import overall, standings
+from kb.verification.states import standings
 
 APRIL, MAY = "4.11.0-0.nightly-2022-04-24-085400", "4.11.0-0.nightly-2022-05-25-193227"
 
@@ -107,12 +107,15 @@ def check(result, build="", platform="", **others):
 def test_states_are_kept_by_branch_and_platform(add_bug, bug, state, cells):
     pk = add_bug(**bug).pk
     assert {f"{c.branch} {c.platform}": c.state for c in standings([pk], Operator())[pk].cells} == cells
-    assert overall([pk], Operator()) == {pk: state}
+    assert QaSummary.objects.get(bug=pk).insider_state == state
 
 
 def test_a_restricted_record_decides_only_for_those_who_may_read_it(add_bug):
     pk = add_bug(verifications=[check("verified", "1.2.1"), check("failed", "1.2.2", restricted=True)]).pk
-    assert [overall([pk], viewer)[pk] for viewer in (AnonymousUser(), Operator())] == ["verified", "failed"]
+    assert QaSummary.objects.values_list("public_state", "insider_state").get(bug=pk) == (
+        "verified",
+        "failed",
+    )
 
 
 def test_clean_runs_of_a_rare_bug():

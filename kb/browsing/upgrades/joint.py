@@ -70,11 +70,13 @@ def joint_upgrade(bugs: Sequence[Bug], version: str, platform: str, viewer: View
     outcomes = {release: fixed_by(release) for release in sorted(candidates, key=attrgetter("key"))}
     release = max(outcomes, key=lambda each: (len(outcomes[each]), each.stage >= Stage.RELEASE))
     fixed = outcomes[release]
-    brought = releases.listings.filter(
+    brought = releases.issues.filter(
         newly_met(releases.scheme, present, release), on_platform_named(platform)
     )
     brought_ids = [
-        pk for _, pk in sorted(brought.values_list("gravity", "bug"), reverse=True) if pk not in evidence
+        pk
+        for _, pk in sorted(brought.values_list("severity_rank", "bug"), reverse=True)
+        if pk not in evidence
     ]
     named = Bug.objects.only("external_id", "title").in_bulk(brought_ids[:_MOST_NAMED])
     return JointUpgrade(

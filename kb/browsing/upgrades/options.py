@@ -21,7 +21,7 @@ from kb.versions.verdict import KNOWN_ISSUE, Exposure
 # In choosing a release, a graver bug counts as several ordinary ones.
 _WEIGHTS = {"blocker": 8, "critical": 4, "major": 2}
 _WEIGHT = Sum(
-    Case(*(When(gravity=severity_rank(name), then=each) for name, each in _WEIGHTS.items()), default=1)
+    Case(*(When(severity_rank=severity_rank(name), then=each) for name, each in _WEIGHTS.items()), default=1)
 )
 
 

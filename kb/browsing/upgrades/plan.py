@@ -49,7 +49,7 @@ def plan_upgrade(product: Product, version: str, platform: str, viewer: Viewer) 
     present = releases.read(version)
     candidates = _candidates(releases, present)
     counter = OptionCounter(
-        releases, releases.listings.filter(on_platform_named(platform)), present, candidates
+        releases, releases.issues.filter(on_platform_named(platform)), present, candidates
     )
     later = [each.branch for each in counter.helpful if each.branch != present.branch]
     later = later or [each.branch for each in candidates if each.branch != present.branch]

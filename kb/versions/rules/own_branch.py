@@ -56,6 +56,8 @@ def _fixed(timeline: Timeline, asked: Version, fix: Version) -> Verdict:
     reason = f"Fixed in {fix}" if timeline.is_shipped(fix) else f"Verified on {fix}"
     if not timeline.stands(fix):
         return Verdict(Status.FIXED, f"{reason}, but seen again later on that branch.", inferred=True)
+    if asked.may_be_prerelease and fix == asked.release:
+        return Verdict(Status.FIXED, f"{reason}, unless {asked} is a pre-release of it.", inferred=True)
     if fix.dist != asked.dist:
         return Verdict(Status.FIXED, f"{reason}, which was built for {fix.dist}.", inferred=True)
     return Verdict(Status.FIXED, f"{reason}.")

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from kb.browsing.grouped_lists import by_platform
 from kb.browsing.heat_map import Heat, heat_map
-from kb.browsing.vocabulary import EVERY_PLATFORM_LABEL, NONE
+from kb.browsing.vocabulary import EVERY_PLATFORM_LABEL, HIDDEN, NONE
 from kb.models import Erratum
 from kb.views.browsing.forms import HeatMapForm, ReleaseForm
 from kb.views.browsing.sections import Section, filter_for, form_page, query_of, section
@@ -40,7 +40,7 @@ def heat_map_page(request: HttpRequest) -> HttpResponse:
     asked = [query_of(**{"version" if branch else "branch": column}) for column in heat.columns]
 
     def cells(row: list[Heat], most: int, platform: str = "") -> list[HeatCell]:
-        start = query_of(product=product, platform=platform)
+        start = query_of(product=product, platform=platform, repeats=HIDDEN)
         return [
             HeatCell(*each, ceil(_HEAT_LEVELS * each.bugs / most), f"{start}&{query}")
             for query, each in zip(asked, row, strict=True)
@@ -74,7 +74,7 @@ def release(request: HttpRequest) -> HttpResponse:
     if not (version := form.cleaned_data["version"]):
         return form_page(request, "release", form, product=product, branches=form.releases.by_branch)
 
-    filters = {"product": product, "version": version, "sort": "severity"}
+    filters = {"product": product, "version": version, "repeats": HIDDEN, "sort": "severity"}
     known = [
         Section(f"On {platform}", query_of(**filters, specific_to=platform), *group)
         if platform

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_safe
 
 from kb.browsing.grouped_lists import by_effect
 from kb.browsing.upgrades import plan_upgrade
+from kb.browsing.vocabulary import HIDDEN
 from kb.verdicts.by_verdict import UpgradeEffect
 from kb.views.browsing.forms import UpgradeForm
 from kb.views.browsing.sections import Section, form_page, query_of
@@ -39,7 +40,7 @@ def upgrade(request: HttpRequest) -> HttpResponse:
     sections = {
         effect.value: Section(
             title,
-            query_of(**filters, change=effect, sort="severity"),
+            query_of(**filters, change=effect, repeats=HIDDEN, sort="severity"),
             *groups[effect],
             note=note.format(before=before, after=after),
         )

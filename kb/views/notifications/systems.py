@@ -12,6 +12,7 @@ from kb.accounts.guards import UserRequest
 from kb.browsing.platforms import platforms_with_bugs
 from kb.browsing.rows import bug_ids_of, rows_of
 from kb.browsing.upgrades import plan_upgrade
+from kb.browsing.vocabulary import HIDDEN
 from kb.models.browsing import products_with_bugs
 from kb.models.watches import System
 from kb.notifications.forms import SystemForm
@@ -42,8 +43,9 @@ def system_page(request: UserRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"system": system, **system.setup}
     if issues := issues_of(system, request.user):
         plan = plan_upgrade(issues.product, system.version, system.platform, request.user)
-        rows = rows_of(bug_ids_of(issues.listings)[:_ROWS], request.user, system.version)
-        section = Section("Known issues", query_of(**system.setup, sort="severity"), plan.known, rows)
+        rows = rows_of(bug_ids_of(issues.listings.without_repeats())[:_ROWS], request.user, system.version)
+        query = query_of(**system.setup, repeats=HIDDEN, sort="severity")
+        section = Section("Known issues", query, plan.known, rows)
         context |= {"plan": plan, "section": section}
     return render(request, "notifications/system.html", context)
 
