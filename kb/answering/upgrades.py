@@ -1,4 +1,4 @@
-"""Adds to a report the release to upgrade to, and any question about the version that it was judged for."""
+"""Adds to a report the release to upgrade to, and any doubt about the version that it was judged for."""
 
 from dataclasses import replace
 
@@ -13,10 +13,10 @@ from kb.report.schema import BugName, Report, UpgradeReport
 
 def with_upgrades(report: Report, assessment: Assessment, site: str) -> Report:
     setup = assessment.setup
-    is_asked = any(match.advice == setup.question for match in report.matches)
-    questions = [setup.question] if setup.question and not is_asked else []
+    # A possible regression already begins with the question.
+    doubts = [setup.question] if setup.question and not report.possible_regression else []
     upgrades = [_described(upgrade, setup.platform, site) for upgrade in assessment.upgrades]
-    return replace(report, upgrades=upgrades, notices=[*report.notices, *questions])
+    return replace(report, upgrades=upgrades, notices=[*report.notices, *doubts])
 
 
 def _described(upgrade: JointUpgrade, platform: str, site: str) -> UpgradeReport:

@@ -39,9 +39,11 @@ class Assessment:
         if not verdict or match.confidence != Confidence.KNOWN:
             return VersionAdvice(verdict, platform_note=note)
         if verdict.surely_fixed and match.bug.pk in self.unfixed_by_log:
-            return VersionAdvice(verdict, advice=self.setup.question, platform_note=note)
+            advice = "The log states another version, which may lack the fix. Check which one you run."
+            return VersionAdvice(verdict, advice=advice, platform_note=note)
         if verdict.surely_fixed:
             advice = "This version should have the fix, so the bug may be back. Report it, with this log."
+            advice = f"{self.setup.question} {advice}".strip()
             return VersionAdvice(verdict, possible_regression=True, advice=advice, platform_note=note)
         # The match itself shows that this version has the bug, also where the record cannot say.
         joint = next((each for each in self.upgrades if match.bug in each.fixed), None)
