@@ -30,6 +30,7 @@ _worker_matcher: Matcher | None = None
 class ReadFiles:
     logs: list[ReadLog]
     files: int = 1
+    whole_files: int = 1
     omitted: int = 0  # Failed tests past the limit.
     unread: list[UnreadFile] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -43,7 +44,7 @@ class ReadFiles:
             stating=self.stating or answer.stating,
             unread=self.unread,
             notices=self.notices,
-            files=self.files,
+            files=self.whole_files,
         )
 
 
@@ -76,6 +77,7 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
             if each.failures or each.others or len(read.logs) < _STARTS_KEPT:
                 read.logs.append(each)
     read.files, read.unread, read.notices = bundle.files, bundle.unread, bundle.notices
+    read.whole_files = bundle.whole_files
     read.stating = "\n".join(filter(None, bundle.statements))
     return read
 

@@ -9,13 +9,13 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 import pyzstd
 
 from kb.files import layouts
-from kb.files.streams import TOO_MUCH, Counted
+from kb.files.streams import TOO_MUCH, Counted, Unpacked
 from kb.limits import MEGABYTE, UNPACKED_LIMIT
 from kb.logs.reading import LogTooLargeError, UnreadableLogError
 from kb.report.schema import UnreadFile
@@ -38,8 +38,10 @@ _ZIP_LISTING = 8 * MEGABYTE
 _XZ_MEMORY = 200 * MEGABYTE
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
-    re.compile(rb"\xfd7zXZ\0"): lzma.open,
-    re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"): bz2.open,
+    re.compile(rb"\xfd7zXZ\0|\x5d\0\0"): partial(
+        Unpacked, partial(lzma.LZMADecompressor, memlimit=_XZ_MEMORY)
+    ),
+    re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"): partial(Unpacked, bz2.BZ2Decompressor),
     re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): pyzstd.open,
 }
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -91,7 +93,6 @@ class Walk:
             if decompress := next(
                 (each for magic, each in _DECOMPRESSORS.items() if magic.match(start)), None
             ):
-                _check_xz_memory(start)
                 stream.is_packed = True
                 yield from self._open(name, Counted(decompress(stream), None, stream), prefix, depth + 1)
             elif start.startswith(_ZIP):
@@ -184,10 +185,3 @@ def _in_memory(stream: Counted) -> io.BytesIO:
                 f"A zip inside an archive or a pipe can be {limit} MB. Send it as a file."
             )
     return held
-
-
-def _check_xz_memory(start: bytes) -> None:
-    """The header says how much memory unpacking takes."""
-    with suppress(EOFError):
-        if start.startswith(b"\xfd7zXZ"):
-            lzma.LZMADecompressor(memlimit=_XZ_MEMORY).decompress(start, 1)

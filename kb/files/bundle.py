@@ -1,5 +1,6 @@
 """All the files of one request, as logs and test reports. What may be a log and is unread is named."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from kb.report.schema import UnreadFile
 # Files are unpacked this far ahead of being read, which is far enough to notice a bomb first.
 _AHEAD = JUDGED_FROM + 2 * MEGABYTE
 _FILES_NAMED = 3
+# Words and spaces, a byte for each character. Read as UTF-16 they would turn into Chinese, unseen.
+_ASCII_TEXT = re.compile(rb" [A-Za-z]{2,}+:? [ -~]{10}")
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -51,10 +54,11 @@ class Bundle:
     unread: list[UnreadFile] = field(default_factory=list)
     not_utf8: list[str] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)  # What a must-gather says of its cluster.
-    files: int = 0
+    files: int = 0  # Those that hold text, even if only a part of it could be read.
     keeps_reports: bool = False
     reports: list[TestReport] = field(default_factory=list)
     _size: int = 0
+    _counted: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, uploads: list[Upload]) -> "Bundle":
@@ -71,6 +75,10 @@ class Bundle:
                         yield waiting.popleft()
                     given = self._size
         yield from waiting
+
+    @property
+    def whole_files(self) -> int:
+        return self.files - len(self._counted.intersection(each.name for each in self.unread))
 
     @property
     def notices(self) -> list[str]:
@@ -115,6 +123,7 @@ class Bundle:
                 self._note_unread(name, "It is neither text nor a zip, tar, gzip, xz, bzip2 or zstd file.")
             return
         self.files += 1
+        self._counted.add(name)
         if split_report(sample.encode(), name):
             yield from self._report(name, b"".join([*held, *_taken(chunks, REPORT_LIMIT)]), encoding)
             if next(chunks, b""):
@@ -135,8 +144,10 @@ class Bundle:
         is_recoded = encoding.name != "utf-8"
         data = webencodings.decode(data, encoding)[0].encode() if is_recoded else data
         above, xml, below = split_report(data, name) or (b"", data, b"")
+        # .NET declares UTF-16 for XML that it has built in memory, whatever it is then saved as.
+        is_utf8 = is_recoded or b"utf-16" in xml[:60].lower()
         try:
-            report = TestReport(name, read_junit(xml, "utf-8" if is_recoded else None))
+            report = TestReport(name, read_junit(xml, "utf-8" if is_utf8 else None))
         except UnreadableLogError as error:
             self._note_unread(name, str(error))
         else:
@@ -165,16 +176,21 @@ class Bundle:
 
     def _decoded(self, name: str, chunks: Iterable[bytes]) -> Iterator[str]:
         written = replaced = 0
+        holds_ascii = False
 
         def counted() -> Iterator[bytes]:
-            nonlocal written
+            nonlocal written, holds_ascii
             for chunk in chunks:
                 written += chunk.count(_REPLACEMENT.encode())
+                holds_ascii = holds_ascii or bool(_ASCII_TEXT.search(chunk))
                 yield chunk
 
-        for text in webencodings.iter_decode(counted(), webencodings.UTF8)[0]:
+        texts, encoding = webencodings.iter_decode(counted(), webencodings.UTF8)
+        for text in texts:
             replaced += text.count(_REPLACEMENT)
             yield text
+        if holds_ascii and encoding.name != "utf-8":
+            self._note_unread(name, "It begins as UTF-16, and goes on in another encoding.")
         if replaced > written:
             self.not_utf8.append(name)
 

@@ -23,7 +23,7 @@ _WHOLE_JOB = re.compile(r"(?P<folder>(?:.*/)?)-?\d++_(?P<job>[^/]+)\.txt")
 _STEP_OF_JOB = re.compile(r"(?P<job>.+)/(?:\d++_[^/]+|system)\.txt")
 # A must-gather's resources, and what a sosreport copies or says of itself, quote errors that never happened.
 _DESCRIPTION = re.compile(
-    r"(?:^|/)(?:(?:cluster-scoped-resources|namespaces)/.*\.(?:ya?ml|json)$|event-filter\.html$"
+    r"(?:^|/)(?:(?:cluster-scoped-resources|namespaces)/.*\.ya?ml$|event-filter\.html$"
     r"|audit_logs/(?:[\w-]*(?:server|etcd|monitoring))[/.]"
     r"|sosreport-[^/]*+/(?:etc|proc|sys|usr|lib|boot|sos_logs|sos_reports)/)"
 )

@@ -1,6 +1,9 @@
 """Streams that count what passes through them, so that a bomb is refused long before it has unpacked."""
 
 import io
+from bz2 import BZ2Decompressor
+from collections.abc import Callable
+from lzma import LZMADecompressor
 from typing import IO, Any
 
 from kb.limits import MEGABYTE, UNPACKED_LIMIT
@@ -60,3 +63,35 @@ class Counted(io.RawIOBase):
     @property
     def ratio(self) -> float:
         return self.count / max(self._packed.count, 1) if self._packed else 1
+
+
+class Unpacked(io.RawIOBase):
+    """An xz or bzip2 file. `lzma.open` and `bz2.open` would pass over any text after its end."""
+
+    def __init__(
+        self, new_decompressor: Callable[[], LZMADecompressor | BZ2Decompressor], packed: Counted
+    ) -> None:
+        self._new_decompressor, self._packed = new_decompressor, packed
+        self._decompressor = new_decompressor()
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data:
+            if self._decompressor.eof:
+                if not (packed := self._next_stream()):
+                    return 0
+                self._decompressor = self._new_decompressor()
+            elif not self._decompressor.needs_input:
+                packed = b""
+            elif not (packed := self._packed.read(io.DEFAULT_BUFFER_SIZE)):
+                raise EOFError
+            data = self._decompressor.decompress(packed, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _next_stream(self) -> bytes:
+        """Joined files are one file, and NULs may pad them."""
+        rest = self._decompressor.unused_data.lstrip(b"\0")
+        while not rest and (more := self._packed.read(io.DEFAULT_BUFFER_SIZE)):
+            rest = more.lstrip(b"\0")
+        return rest

@@ -14,6 +14,7 @@ from kb.logs.roles import Role
 _LONGEST_GAP = 3
 _LINES_HELD = 400
 _TITLE_LINES = 2
+_MOCHA_INDENT = 5
 _ENDS_ANY = (Role.BOUNDARY, Role.PROSE, Role.TEST_START, Role.PASSED, Role.PASSED_ON_RETRY)
 _NUMBERED = re.compile(NUMBERED)
 _OPEN_END = re.compile(
@@ -53,16 +54,17 @@ class Block:
         if wraps.is_broken(self.lines[-1], line):
             wraps.mend(self.lines[-1], line)
             return True
-        if self.lists_tests and _NUMBERED.match(line.message):
+        if line.message[0].isdigit() and self._numbers_a_test(line, ahead):
             line.role = Role.TEST
         if not self._takes(line, ahead):
             return False
         self.add(line)
         return True
 
-    @property
-    def lists_tests(self) -> bool:
-        return self.lines[0].role in (Role.TEST, Role.BANNER)
+    def _numbers_a_test(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:
+        if self.lines[0].role in (Role.TEST, Role.BANNER):
+            return bool(_NUMBERED.match(line.message))
+        return starts_numbered_test(line, ahead())
 
     def add(self, line: Line) -> None:
         if self._gap:
@@ -97,6 +99,10 @@ class Block:
         if self._is_titled or self.lines[0].role in (Role.TEST, Role.CAUSE):
             return True
         return not self.has_frames and any(line.message.endswith(_OPENERS) for line in self.lines[:20])
+
+    def _may_nest(self, complaint: Line) -> bool:
+        """A logger gives its level to every line of an event, also to the fields below the message."""
+        return self._expects_complaints or (bool(complaint.stamp) and complaint.is_error_by_level_alone)
 
     def _is_quoted_source(self, line: Line) -> bool:
         """Python prints a line of source under each frame. Pastes often lose its indentation."""
@@ -148,7 +154,7 @@ class Block:
         return (
             role in (Role.ASIDE, Role.DETAIL)
             or self._is_field(line)
-            or (self._is_indented(line) and (role < Role.COMPLAINT or self._expects_complaints))
+            or (self._is_indented(line) and (role < Role.COMPLAINT or self._may_nest(line)))
             or self._is_in_test_report(line)
             or self._is_introduced(line)
             or self._is_under_title(line)
@@ -285,6 +291,14 @@ class Block:
         latest = next(said, None)
         is_python = self._top is not None and lists_innermost_last(self._top.message)
         return latest is not None and latest.role != Role.FRAME and not is_python and _frames_follow(ahead)
+
+
+def starts_numbered_test(line: Line, below: Iterator[Line]) -> bool:
+    """Mocha's `  1) Suite test:` above a reason. People number their steps too, but do not indent them so."""
+    if line.margin != "  " or not (line.message.endswith(":") and _NUMBERED.match(line.message)):
+        return False
+    reason = next(below, line)
+    return reason.indent == _MOCHA_INDENT and (reason.role == Role.DETAIL or reason.role >= Role.GRUMBLE)
 
 
 def _stands_apart(test: Line, error: Line) -> bool:

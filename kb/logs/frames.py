@@ -1,7 +1,8 @@
 """Reads the frames of stack traces."""
 
 import re
-from functools import lru_cache
+
+from kb.logs.text_cache import TextCache
 
 # A trace whose first line has no error word is noticed by these.
 FRAME_CUES = ("\tat ", "  at ", 'file "', "goroutine ", "stack backtrace")
@@ -22,6 +23,8 @@ _FRAME = re.compile(
       | \S+?\((?P<glibc>\w*+)\+0x[0-9a-f]++\)
       | (?P<go>[\w./@-]++(?:\(\*?[\w.\[\]]++\)[\w.]++|\[\.\.\.\][\w.]*+)?)\((?:\{*+0x.*|\.\.\.)\)$
       | (?P<go_without_arguments>main\.\w++|\S+/[\w.()*-]+)\(\)$
+      | (?P<go_wrapped>(?:main|runtime|[\w-]++\.[\w.-]++/\S*?)
+          \.(?:\(\*?\w++\)\.\w++|\w++\.func\d++|main|goexit))$
         # Lines of a trace that name no function
       | \S+\.(?:go|s):\d++(?:\ \+0x[0-9a-f]++.*)?$ | at\ (?:\S+|.*[(\\/].*):\d++(?::\d++)?\)?(?:\ \{)?$
       | \.\.\.\ ?\d++\ (?:more|common|lines|frames) | goroutine\ \d++\ .*\]:$ | created\ by\ \S+[./]
@@ -45,8 +48,7 @@ _SYMBOL_HASH = re.compile(r"(?:::|\d{1,3})[h_][0-9a-f]{14}.*")
 _NAME = re.compile(r"[A-Za-z_]\w+")
 
 
-@lru_cache(maxsize=20_000)
-def frame_of(message: str) -> str | None:
+def _frame_of(message: str) -> str | None:
     """The frame's function and its owner, without package, file or line. None if this is no frame."""
     if not (frame := _FRAME.match(message)):
         return None
@@ -58,9 +60,15 @@ def frame_of(message: str) -> str | None:
     return " ".join(names[-2:])
 
 
-def is_in_framework(frame: str) -> bool:
+frame_of = TextCache(_frame_of).__getitem__
+
+
+def _is_in_framework(frame: str) -> bool:
     """Whether the frame is the language's own or a test runner's, and so seldom where the fault is."""
     return bool(_FRAMEWORK.match(frame))
+
+
+is_in_framework = TextCache(_is_in_framework).__getitem__
 
 
 def lists_innermost_last(frame: str) -> bool:

@@ -1,50 +1,25 @@
 """A log's messages, each with its role and its words."""
 
-import re
-from functools import lru_cache
+from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
-
+from kb.logs.formats.prose import is_prose
 from kb.logs.formats.recognising import role_of
 from kb.logs.frames import frame_of
 from kb.logs.levels import ERROR, WARNING
 from kb.logs.roles import Role
-from kb.logs.unwrap import Message, unwrap
+from kb.logs.text_cache import TextCache
+from kb.logs.unwrap import Message, unwrap, without_ci_stamp
 from kb.logs.words import SHAPE_MASK, Shape, packed, words_in, words_of
 
-_PROSE_CUES = AhoCorasick(
-    [
-        "# ",
-        ". ",
-        "?",
-        "**",
-        "expected ",
-        "actual ",
-        "additional ",
-        "steps to",
-        "how to",
-        "i ",
-        "i'",
-        "we ",
-        "we'",
-        "my ",
-        "our ",
-        "seem",
-        "looks",
-        "think",
-        "thank",
-        "any",
-        "this ",
-        "following",
-    ]
-)
-_PROSE = re.compile(
-    r"""(?ix) \#{1,4}\ [a-z] | h[1-6]\.\ ?\w | [^:=]{8,200}\?(?:\ |$) | \*\*[\w\ ]++:?\*\*
-      | \W*+(?:expected|actual|additional|steps\ to|how\ to)\ (?:results?|behaviou?r|info\w*+|repro\w*+)\W*+$
-      | [^:=]{0,200}?(?<![\w./\\'"`-])(?:(?-i:I)(?:'\w++)?\ [a-z]{2}
-          |(?:we|my|our|seems?|looks\ like|think|thanks|thank|anyone
-          |any\ (?:ideas?|help)|(?:this|following)\ (?:error|exception|issue|problem))\b(?![-_./(]\w))"""
-)
+
+class _Parsed(NamedTuple):
+    message: str
+    margin: str
+    indent: int
+    level: str
+    stamp: str
+    box: str
+    role: int
 
 
 class Line:
@@ -65,62 +40,70 @@ class Line:
         "width",
     )
 
-    def __init__(self, number: int, part: int, logged: str, message: Message) -> None:
+    def __init__(self, number: int, part: int, logged: str, parsed: _Parsed) -> None:
         self.part = part  # Its place among the messages of its line.
         self.number = self.last = number  # They differ once a line that a console broke is joined again.
         self.logged, self.width = logged, len(logged)
-        text, self.level, self.stamp, self.box = message
-        self.message = text.lstrip()
-        self.margin = text[: len(text) - len(self.message)]
-        self.indent = len(self.margin.expandtabs(4))
-        self.role = self._role()
+        self.message, self.margin, self.indent, self.level, self.stamp, self.box, self.role = parsed
 
     def __repr__(self) -> str:
         return f"Line({self.number}, {self.message!r})"
 
     @property
     def words(self) -> tuple[int, ...]:
-        return (
-            _words(self.message, self.role == Role.FRAME)
-            if self.role not in (Role.TRACEBACK, Role.BOUNDARY)
-            else ()
-        )
+        """Each is packed with its shape. The last stands for the whole message."""
+        if self.role == Role.FRAME:
+            return _FRAME_WORDS[self.message]
+        return () if self.role in (Role.TRACEBACK, Role.BOUNDARY) else _MESSAGE_WORDS[self.message]
 
     @property
     def is_marked(self) -> bool:
         """Whether the line is an error beyond doubt."""
         return self.role >= Role.CAUSE or (self.level == ERROR and self.role == Role.COMPLAINT)
 
-    def _role(self) -> int:
-        """A logger's level says more than the words do. An exception is one at any level."""
-        role = role_of(self.message)
-        if not self.level:
-            is_bare = role in (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.COMPLAINT) and not self.stamp
-            may_be_prose = is_bare and not self.box and self.indent < 2
-            return Role.PROSE if may_be_prose and _is_prose(self.message) else role
-        if self.level == ERROR:
-            return Role.COMPLAINT if role in (Role.PLAIN, Role.GRUMBLE) and not self.box else role
-        if Role.GRUMBLE <= role <= Role.DIAGNOSTIC and role != Role.CAUSE:
-            return Role.WARNING if self.level == WARNING else Role.PLAIN
-        return role
+    @property
+    def is_error_by_level_alone(self) -> bool:
+        return self.role == Role.COMPLAINT and role_of(self.message) < Role.COMPLAINT
 
 
 def lines_in(number: int, logged: str) -> list[Line]:
-    return [Line(number, part, logged, message) for part, message in enumerate(unwrap(logged))]
+    messages = _PARSED[without_ci_stamp(logged)]
+    if len(messages) == 1:
+        return [Line(number, 0, logged, messages[0])]
+    return [Line(number, part, logged, parsed) for part, parsed in enumerate(messages)]
 
 
-def _is_prose(message: str) -> bool:
-    return bool(_PROSE_CUES.find_matches_as_indexes(message.lower()) and _PROSE.match(message))
+def _parse(unwrapped: Message) -> _Parsed:
+    text, level, stamp, box = unwrapped
+    message = text.lstrip()
+    margin = text[: len(text) - len(message)]
+    indent, role = len(margin.expandtabs(4)), role_of(message)
+    if level:
+        role = _role_at_level(role, level, is_boxed=bool(box))
+    elif role in _MAY_BE_PROSE and not (stamp or box) and indent < 2 and is_prose(message):
+        role = Role.PROSE
+    return _Parsed(message, margin, indent, level, stamp, box, role)
 
 
-@lru_cache(maxsize=30_000)
-def _words(message: str, is_frame: bool) -> tuple[int, ...]:
-    if not message:
-        return ()
-    verbatim = packed(f"\n{message}", Shape.LINE)
-    if is_frame:
-        return (
-            *[name & ~SHAPE_MASK | Shape.FUNCTION for name in words_in(frame_of(message) or "")],
-            verbatim,
-        )
-    return (*words_of(message), verbatim)
+def _role_at_level(role: int, level: str, *, is_boxed: bool) -> int:
+    """A logger's level says more than the words do, except that an exception is one at any level."""
+    if level == ERROR:
+        return Role.COMPLAINT if role in (Role.PLAIN, Role.GRUMBLE) and not is_boxed else role
+    if Role.GRUMBLE <= role <= Role.DIAGNOSTIC and role != Role.CAUSE:
+        return Role.WARNING if level == WARNING else Role.PLAIN
+    return role
+
+
+def _message_words(message: str) -> tuple[int, ...]:
+    return (*words_of(message), packed(f"\n{message}", Shape.LINE)) if message else ()
+
+
+def _frame_words(frame: str) -> tuple[int, ...]:
+    names = [name & ~SHAPE_MASK | Shape.FUNCTION for name in words_in(frame_of(frame) or "")]
+    return (*names, packed(f"\n{frame}", Shape.LINE))
+
+
+_MAY_BE_PROSE = (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.COMPLAINT)
+_PARSED = TextCache(lambda line: [_parse(message) for message in unwrap(line)])
+_MESSAGE_WORDS = TextCache(_message_words, most_characters=2_000_000)
+_FRAME_WORDS = TextCache(_frame_words)

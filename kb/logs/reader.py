@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from kb.logs import scanning
-from kb.logs.blocks import Block
+from kb.logs.blocks import Block, starts_numbered_test
 from kb.logs.failures import Failure
 from kb.logs.jobs.causes import in_order_of_blame
 from kb.logs.jobs.steps import Step, Steps
@@ -147,6 +147,8 @@ class _Reader:
                 self._open(line)
 
     def _open(self, line: Line) -> None:
+        if line.indent == 2 and starts_numbered_test(line, self._window.below(line)):
+            line.role = Role.TEST
         role = line.role
         is_mild = role == Role.WARNING or (role == Role.GRUMBLE and not self._steps.system)
         if role == Role.FRAME and len(line.words) > 1:

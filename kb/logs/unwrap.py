@@ -36,15 +36,19 @@ _PREFIX = re.compile(
       | ::(?P<annotation>error|warning)(?:\ [^:]*+)?::
       | (?P<tool>npm|gyp|node-pre-gyp)\ (?P<tools>ERR!|error|WARN|warn)(?=\s|$)
       | (?P<bare>{_LEVEL})(?:\[[^\]]*+\]|:(?=\w))?(?=\s|$|(?<=:))
-      | (?P<android>[VDIWEF])/[\w.-]++\ *+\(\ *+\d++\):
+      | (?P<android>[VDIWEF])/[\w.-]++\ *+(?:\(\ *+\d++\):|:(?=\ ))
       | \[(?!Pipeline|FAIL|Fail|PANIC|PASS|-\])[\w./-]{{1,80}}\](?=\s) | \([\w.-]++\ pid=\d++\)
       | remote:(?=\s|$) | jvm\ \d++\ ++(?=\|)
       | \#\d++\ (?:\d++\.\d++(?=\s|$)|(?=ERROR:)) | ^\d{{1,3}}\.\d{{1,3}}(?<=.{{5}})(?=\ )
       | Step\ \#\d++(?:\ -\ "[^"]*+")?:   # image builds
       | \{{(?:code|noformat)[^}}]*+\}}(?=.) | (?P<mono>\{{\{{)(?=.*\}}\}}$)
-      | (?P<box>[│┃]) | [>|](?=\s|$)
+      | (?P<box>[│┃]) | (?:==)?[>|](?=\s|$)
       | [\w.-]++(?:\ \d++)?\ ++\|(?=\ ++(?:\d{{4}}|\[|[A-Z]{{4}})) | [\w.-]+[_-]\d\ ++\|   # compose
-      | (?<=\S\ )(?:\[[^\]]{{1,80}}\]:?(?=\s)|-{{1,3}}(?=\s)|caller=\S++)       # thread or source
+      | (?:(?<=\S\ )|(?<=[A-Z]\ \ ))(?:                                      # what follows another prefix
+            \[[^\]]{{1,80}}\]:?(?=\s|(?<=\d\])$) | -{{1,3}}(?=\s) | caller=\S++  # thread or source
+          | (?:[a-z]\w*+\.)++[A-Z][\w$]++(?<!Exception)(?<!Error)(?<!Throwable)  # the logger's class
+            (?:\(\d++\))?(?::|\ \([\w.:()<>$]+\)\ -|\ ++-)(?=\ \S)
+        )
     )\ ?)*(?P<field>(?:msg|message)="?)?""",
     re.VERBOSE,
 )
@@ -68,12 +72,16 @@ class Message(NamedTuple):
     box: str = ""  # What a tool puts before each line of one report, such as `│` or `npm`.
 
 
+def without_ci_stamp(line: str) -> str:
+    stamp = _CI_STAMP.match(line)
+    return line[stamp.end() :] if stamp else line
+
+
 def unwrap(line: str) -> list[Message]:
     """The messages in one line: several where line breaks were escaped or lost."""
-    if stamp := _CI_STAMP.match(line):
-        line = line[stamp.end() :]
     if "\r" in line:
-        return [message for part in line.split("\r") if part for message in unwrap(part)] or [Message("")]
+        parts = [without_ci_stamp(part) for part in line.split("\r") if part]
+        return [message for part in parts for message in unwrap(part)] or [Message("")]
     if line.endswith("}") and (messages := _from_json(line)):
         return messages
     if len(line) < 200:
@@ -126,5 +134,5 @@ def _json_messages(event: dict[str, Any]) -> Iterator[str]:
 
 
 def _inside(lines: list[str], outer: Message) -> list[Message]:
-    inner = (message for line in lines for message in unwrap(line))
+    inner = (message for line in lines for message in unwrap(without_ci_stamp(line)))
     return [outer._replace(text=each.text, level=each.level or outer.level) for each in inner]

@@ -8,6 +8,7 @@ from typing import Final
 from zlib import crc32
 
 from kb.logs.codes import find_codes, is_code
+from kb.logs.text_cache import TextCache
 
 SHAPE_BITS = 3
 SHAPE_MASK = (1 << SHAPE_BITS) - 1
@@ -77,19 +78,11 @@ def _spaced(message: str) -> str:
     return message if message.isascii() else _UNSPACED.sub(r" \1 ", message)
 
 
-class _PackedWords(dict[str, tuple[int, ...]]):
-    """Logs repeat themselves, so nearly every chunk is found here. Unlike lru_cache, it bounds its bytes."""
-
-    def __missing__(self, chunk: str) -> tuple[int, ...]:
-        words = tuple([packed(stem, shape) for stem, shape, _ in _words(chunk)])
-        if len(self) > 150_000:
-            self.clear()
-        if len(chunk) < 200:
-            self[chunk] = words
-        return words
+def _packed_words(chunk: str) -> tuple[int, ...]:
+    return tuple([packed(stem, shape) for stem, shape, _ in _words(chunk)])
 
 
-_PACKED = _PackedWords()
+_PACKED = TextCache(_packed_words, most_characters=12_000_000)
 
 
 def _words(chunk: str) -> Iterator[tuple[str, int, str]]:

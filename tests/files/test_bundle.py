@@ -1,10 +1,12 @@
+import io
+import lzma
 import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.files import archives, bundle, streams
+from kb.files import archives, bundle, layouts, streams
 from kb.logs.reading import LogTooLargeError, UnreadableLogError, read_paste
 from tests.files.packing import COMPRESSORS, opened, tarred, zipped
 
@@ -142,3 +144,34 @@ def test_a_file_larger_than_what_is_unpacked_ahead_is_read_whole(monkeypatch):
 def test_a_paste_that_is_no_log_is_refused(text, cause):
     with pytest.raises(UnreadableLogError, match=cause):
         read_paste(text)
+
+
+@pytest.mark.parametrize("kind", sorted(COMPRESSORS))
+def test_joined_files_are_read_whole_and_text_after_them_is_named(kind):
+    packed = COMPRESSORS[kind](DATA)
+    logs, files = opened(packed * 2)
+    assert (logs, files.unread, files.whole_files) == ({"input": LOG * 2}, [], 1)
+    _, files = opened(packed + b"Error: this was appended\n")
+    assert ([each.name for each in files.unread], files.whole_files) == (["input"], 0)
+
+
+def test_padded_xz_and_the_older_lzma_are_read():
+    assert opened(lzma.compress(DATA) + bytes(8) + lzma.compress(DATA))[0] == {"input": LOG * 2}
+    assert opened(lzma.compress(DATA, lzma.FORMAT_ALONE))[0] == {"input": LOG}
+
+
+def test_utf8_after_utf16_is_named():
+    start = "\ufeffStarting: 接続がタイムアウトしました。数据库连接超时\n".encode("utf-16-le")
+    assert opened(start)[1].unread == []
+    assert "another encoding" in opened(start + DATA)[1].unread[0].reason
+
+
+def test_xml_in_utf8_that_declares_utf16_is_read():
+    xml = '<?xml version="1.0" encoding="utf-16"?><testsuite><testcase name="ä"><failure/></testcase></testsuite>'
+    (report,) = bundle.Bundle.of([bundle.Upload("a.xml", io.BytesIO(xml.encode()))])
+    assert [each.log.name for each in report.junit.results] == ["ä"]
+
+
+def test_only_a_must_gathers_resources_are_descriptions():
+    assert layouts.is_description("gather/namespaces/shop/core/events.yaml")
+    assert not layouts.is_description("logs/namespaces/shop/cart.json")

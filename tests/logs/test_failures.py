@@ -203,6 +203,11 @@ def test_an_exit_status_with_nothing_before_it_is_the_failure():
         "Build succeeded: 0 errors, 2 warnings",
         "10:00:01 INFO retrying: connection refused",
         "Process completed with exit code 0.",
+        "go: downloading example.org/cli v20.10.12+incompatible",
+        "plugins: anyio-4.6.2, timeout-2.3.1",
+        "e79bb959ec00: Already exists",
+        "# FAIL:  0",
+        "# ERROR: 0",
         "host: x86_64-unknown-linux-gnu",
     ],
 )

@@ -38,6 +38,10 @@ OUTPUTS = {
     "go test": ("--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: the total is 3, want 4\nFAIL\nFAIL\texample.org/shop\t0.01s", "the total is 3"),
     "jest": ("FAIL src/cart.test.js\n  ● Cart › adds up\n\n    TypeError: basket.items is not iterable\n\n      at total (src/cart.js:4:9)\n\nTests:       1 failed, 8 passed, 9 total", "not iterable"),
     "mocha": ("  8 passing (20ms)\n  1 failing\n\n  1) Cart\n       adds up:\n     AssertionError: expected 3 to equal 4\n      at Context.it (test/cart.js:4:9)", "expected 3 to equal 4"),
+    "mocha, cut": ("  1) Cart adds up:\n     Error: the basket has no currency set", "no currency"),
+    "go, wrapped": ("Error: the release is locked\nmain.newUpgradeCmd.func2\n\t/src/upgrade.go:9\nexample.org/cli.(*Command).execute\n\t/src/command.go:4\nruntime.goexit\n\t/go/asm.s:1", "release is locked"),
+    "logged fields": ("05-06 07:08:09 ERROR [scale.py:8] The actor died\n\n05-06 07:08:09 ERROR [scale.py:8] \tpid: 189\n\n05-06 07:08:09 ERROR [scale.py:8]\n05-06 07:08:09 ERROR [scale.py:8] \tip: 10.0.0.7", "actor died"),
+    "quoted command": ("Error: Error running command 'ship --all': exit status 1. Output: msg=\"the manifest has no key\"", "has no key"),
     "rspec": ("Failures:\n\n  1) Cart adds up\n     Failure/Error: expect(total).to eq(4)\n\n       expected: 4\n            got: 3\n     # ./spec/cart_spec.rb:4:in `block'\n\n9 examples, 1 failure", "expect(total)"),
     "killed": ("./ship.sh: line 3:   812 Killed                  node build.js", "Killed"),
 }  # fmt: skip

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb.logs.escapes import without_colours
+from kb.logs.lines import lines_in
 from kb.logs.pieces import piece_of
 from kb.logs.reader import read_lines
 from kb.logs.unwrap import LONGEST_LINE, unwrap
@@ -34,6 +35,10 @@ def messages(line):
         (f"2024-05-06T07:08:09.123456Z 01E {MESSAGE}", ""),
         (f"[task 2024-05-06T07:08:09.123Z] {MESSAGE}", ""),
         (f"(Worker pid=70) ERROR 05-06 07:08:09 [core.py:88] {MESSAGE}", "error"),
+        (f"2024-05-06 07:08:09,123 ERROR org.example.disk.Mounter: {MESSAGE}", "error"),
+        (f"2024-05-06 07:08:09,123 WARN  [main]: disk.Mounter (Mounter.java:run(88)) - {MESSAGE}", "warning"),
+        (f"==> {MESSAGE}", ""),
+        (f"W/System.err: {MESSAGE}", "warning"),
         (f"E/Mounter(  812): {MESSAGE}", "error"),
         (f"::error file=a.py,line=3::{MESSAGE}", "error"),
         (f"ERRO[0012] {MESSAGE}", "error"),
@@ -47,7 +52,7 @@ def messages(line):
     ],
 )
 def test_prefixes_come_off_and_give_the_level(line, level):
-    assert [(message.strip(), found) for message, found, *_ in unwrap(line)] == [(MESSAGE, level)]
+    assert [(each.message, each.level) for each in lines_in(1, line)] == [(MESSAGE, level)]
 
 
 def test_escaped_line_breaks_are_line_breaks():

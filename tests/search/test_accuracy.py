@@ -118,3 +118,19 @@ def test_a_known_failure_is_headed_by_its_own_line_and_the_rest_is_told_once(add
     test = matcher.read_test(f"FAILED test_c\nKeyError: 'tenant'\nE   {NO_YAML}\nE   KeyError: 'tenant'", "")
     told = [(each.is_known, "yaml" in each.headline) for each in matcher.answer([test]).failures]
     assert told == [(True, True), (False, False)]
+
+
+@pytest.mark.parametrize(
+    "joint", ["; ", " | ", " ", "\nCaused by: "], ids=["semicolon", "bar", "space", "cause"]
+)
+def test_a_known_error_hides_none_that_is_joined_to_it(ask, add_bug, joint):
+    add_bug(symptoms=[{"text": (error := LEASE.format("a-1"))}])
+    answer = ask(f"{error}{joint}ValueError: checksum mismatch in segment header")
+    assert [each.is_known for each in answer.failures] == [True, False]
+    assert answer.failures[1].headline.endswith("checksum mismatch in segment header")
+
+
+def test_a_known_error_hides_no_numbered_test_below_it(ask, add_bug):
+    add_bug(symptoms=[{"text": NO_YAML}])
+    answer = ask(f"{NO_YAML}\n  1) Cart sums the items:\n     expected 3 to equal 4")
+    assert (answer.verdict, answer.unexplained) == ("known", 1)

@@ -1,4 +1,4 @@
-"""Build tools: make, Ninja, CMake, Maven, Gradle, Ant, MSBuild, Bazel, Rake, RPM and image builds."""
+"""Build tools: make, Ninja, CMake, Maven, Gradle, Ant, MSBuild, Bazel, sbt, Rake and RPM."""
 
 from kb.logs.formats.rule import Rule
 from kb.logs.roles import Role
@@ -36,9 +36,8 @@ RULES = [
         r"(?:Task )?:\S++ FAILED$|There were failing tests|(?:\(.*\) )?Compilation failed(?:; see|$)",
     ),
     Rule(Role.WRAPPER, "exception is:", r"\* Exception is:"),
-    Rule(
-        Role.PLAIN, "' locally|gradle daemon", r"Unable to find image '.*' locally$|Starting a Gradle Daemon"
-    ),
+    Rule(Role.PLAIN, "gradle daemon", r"Starting a Gradle Daemon"),
+    Rule(Role.ASIDE, "total time: ", r"Total time: +\d"),
     Rule(Role.BANNER, "aborted!", r"\w++ aborted!"),
     Rule(Role.WRAPPER, "done building", r"Done Building Project"),
     Rule(
@@ -49,5 +48,4 @@ RULES = [
     Rule(
         Role.WRAPPER, "bad exit status|rpm build err", r"(?:error: )?Bad exit status from|RPM build errors:"
     ),
-    Rule(Role.PLAIN, "step |] run ", r"(?i:step) \d++/\d++ ?: [A-Z]{3,} |#\d++ \[[^\]]++\] [A-Z]{3,} "),
 ]

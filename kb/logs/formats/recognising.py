@@ -1,19 +1,20 @@
 """Tells what part a message plays in a log."""
 
 import re
-from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick
 
-from kb.logs.formats import builds, compilers, packages, runtimes, system, testing, wording
+from kb.logs.formats import builds, compilers, containers, packages, runtimes, system, testing, wording
 from kb.logs.frames import frame_of
 from kb.logs.roles import Role
+from kb.logs.text_cache import TextCache
 
 # The first rule that matches decides.
 _COMMANDS = [rule for rule in system.RULES if rule.role == Role.COMMAND]
 _ERRNO = [rule for rule in system.RULES if rule.role == Role.COMPLAINT]
 RULES = [
     *_COMMANDS,
+    *containers.RULES,
     *packages.RULES,
     *builds.RULES,
     *compilers.RULES,
@@ -58,11 +59,11 @@ _SOURCE_CODE = re.compile(
 _NONE_OF_IT = re.compile(
     r"(?<=\b0 )|(?<=\bno )(?:error|fail)|\w++\"?[:=] *+(?:0|null|none|false|<nil>)(?![\w.:])"
 )
+_STARTS_A_NAME = re.compile(r"[a-z]++-[a-z0-9]")
 _START = 600
 
 
-@lru_cache(maxsize=50_000)
-def role_of(message: str) -> int:
+def _role_of(message: str) -> int:
     """`message` is not indented."""
     if not message:
         return Role.BLANK
@@ -90,6 +91,9 @@ def role_of(message: str) -> int:
     return _unmarked_role(message, complains=role is not None, grumbles=grumbles)
 
 
+role_of = TextCache(_role_of).__getitem__
+
+
 def is_detail(message: str) -> bool:
     return bool(_DETAIL.match(message))
 
@@ -104,7 +108,7 @@ def _unmarked_role(message: str, *, complains: bool, grumbles: bool) -> int:
 
 
 def _grumbles_at(start: int, message: str, lowered: str) -> bool:
-    """False for "0 errors", and within names such as `test_error_page` and `x86_64-unknown-linux`."""
+    """False for "0 errors", and in names such as `test_error_page`, `error-prone` and `v2.1+incompatible`."""
     before = message[start - 1 : start]
-    is_within = (before.isalnum() and not message[start : start + 1].isupper()) or before in tuple("_-/.")
-    return not (is_within or _NONE_OF_IT.match(lowered, start))
+    is_within = (before.isalnum() and not message[start : start + 1].isupper()) or before in tuple("_-/.+")
+    return not (is_within or _NONE_OF_IT.match(lowered, start) or _STARTS_A_NAME.match(message, start))

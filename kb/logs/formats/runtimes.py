@@ -17,6 +17,8 @@ RULES = [
         "warning:|deprecated:|notice:",
         r"(?:.*[:)] )?(?:\[\w++\] )?\w*Warning: |(?:PHP )?(?:Deprecated|Notice): ",
     ),
+    Rule(Role.BANNER, "exception in thread", r'Exception in thread "[^"]*+"$'),
+    Rule(Role.WRAPPER, "starting applicationcontext", r"Error starting ApplicationContext\. To display"),
     Rule(Role.EXCEPTION, ":in `|:in '", r"(?!from )\S+?:\d++:in [`'][^']++': \S"),
     Rule(
         Role.EXCEPTION,

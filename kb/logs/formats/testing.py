@@ -6,6 +6,7 @@ from kb.logs.roles import Role
 _NONE_FAILED = r"(?!.*(?:\b[1-9]\d*+ (?i:fail|error)|(?i:fail\w*+|errors?)[:=] *+[1-9]))"
 
 RULES = [
+    Rule(Role.PLAIN, "fail|error", r"\W*+(?i:x?fail\w*+|errors?):\s*+0$"),
     Rule(
         Role.PASSED_ON_RETRY,
         "flake|flaky|rerun",
@@ -15,7 +16,7 @@ RULES = [
     Rule(
         Role.PASSED,
         "PASS|Passed",
-        rf"{_NONE_FAILED}(?:(?:--- |\[ *+|\(\d++/\d++\) )?PASS(?:ED)?\b|Passed[ !]|.* PASSED\b|.*\bTest +#\d++.* Passed)",
+        rf"{_NONE_FAILED}(?:(?:--- |\[ *+|\(\d++/\d++\) )?PASS(?:ED)?\b|Passed[ !]|.* PASS(?:ED\b|$)|.*\bTest +#\d++.* Passed)",
     ),
     Rule(Role.PASSED, "ok ", r"ok (?:\d| ?\t| +\S++\s++[\d(])|\[ ++OK \] \w++\."),
     Rule(Role.PASSED, ".. ok", r".*\.\. ok\b"),
@@ -36,6 +37,7 @@ RULES = [
         "to rerun pass|potentially fixable",
         r"error: \w++ failed, to rerun|\d++ errors?.* potentially fixable",
     ),
+    Rule(Role.WRAPPER, "tests failed during", r"One or more tests failed during"),
     Rule(Role.ASIDE, "rspec ./|SKIPPED [|Pending: (", r"rspec \./|SKIPPED \[|Pending: \("),
     Rule(Role.TEST, "____", r"_{4,} (?!summary)\S.* _{4,}$"),
     Rule(Role.TEST, "stdout ----", r"---- \S++ stdout ----"),

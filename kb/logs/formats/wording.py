@@ -13,7 +13,7 @@ _STATES = (
 )
 _GRUMBLES = (
     "fail|error|exception|fatal|panic|abort|crash|invalid|unexpected|undefined|unknown|unsupported|illegal|"
-    "missing|timeout|mismatch|unrecognized|unresolved|incompatible|corrupt|out of"
+    "killed|was cancel|missing|timeout|mismatch|unrecognized|unresolved|incompatible|corrupt|out of"
 )
 GRUMBLES = f"{_GIVES_UP}|{_STATES}|{_GRUMBLES}"
 _CLAUSE = r"(?:\W*+|.*?(?:[:\]=,;] *+[\"']?| - ))"
@@ -58,12 +58,12 @@ _BOOKKEEPING = frozenset(
     logs marked min more ms occured occurred of one or out output passed pending previous problem problems
     process programs recipe result results run running script sec seconds see skipped some something specs
     stage status step subtests suite suites summary target task tasks terminated test tests the there time
-    times to total unexpected unit unknown unsuccessfully warning warnings was went were while with wrong
+    times to total uncaught unexpected unhandled unit unknown unsuccessfully warning warnings was went were while with wrong
     your""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NAMES = re.compile(
-    r"""(?:(?<=command )|(?<=step )|(?<=stage )|(?<=task )|(?<=target ))(?:["'`‘].*["'`’]|\S++(?= failed))|^makefile\S++"""
+    r"""(?:(?<=command )|(?<=step )|(?<=stage )|(?<=task )|(?<=target ))(?:".*"|['`‘].*['`’]|\S++(?= failed))|^\S*makefile:\S++"""
 )
 _ALL_WRAPPING = re.compile(r"(?:(?:failed|unable) to [^:]++(?::\s*+|$)){3,}+")
 

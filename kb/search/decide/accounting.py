@@ -8,10 +8,11 @@ from statistics import mode
 from kb.logs.failures import Failure
 from kb.logs.lines import Line
 from kb.logs.roles import Role
-from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape
+from kb.logs.words import SHAPE_BITS, words_of
 from kb.search.answers import Confidence
 from kb.search.decide.findings import Finding, best_first, of_comparison, with_signatures
 from kb.search.decide.judging import Comparison
+from kb.search.decide.leftovers import is_covered, left_over, share_held
 from kb.search.decide.signatures import Sighted
 from kb.search.decide.vetoes import Veto
 from kb.search.paste import Passage
@@ -19,7 +20,6 @@ from kb.search.paste import Passage
 # Given a bug, the words of the paste that its report holds.
 ReportWords = Callable[[int], set[int]]
 _QUOTED_FROM = 0.85
-_COVERED_FROM = 0.6
 
 
 def by_failure(
@@ -83,7 +83,7 @@ def _takes_in(stretch: Passage, passage: Passage, finding: Finding) -> bool:
     if passage.is_stretch or (first <= start and end <= last):
         return True
     is_compared = isinstance(finding.basis, Comparison)
-    return is_compared and _share_held(passage.failure.head, _symptom_words(finding)) >= _COVERED_FROM
+    return is_compared and is_covered(passage.failure.head, _symptom_words(finding))
 
 
 def _add_what_known_reports_quote(failures: dict[Passage, list[Finding]], report_words: ReportWords) -> None:
@@ -101,7 +101,7 @@ def _add_what_known_reports_quote(failures: dict[Passage, list[Finding]], report
                 max(basis.features[name] for name in ("other_identifier", "other_word", "other_site")) > 0.5
             )
             if not is_opposed and all(
-                _share_held(line, words) >= _QUOTED_FROM for line in _complaints(passage.failure)
+                share_held(line, words) >= _QUOTED_FROM for line in _complaints(passage.failure)
             ):
                 promoted = replace(finding, confidence=Confidence.KNOWN, probability=sure.probability)
                 failures[passage] = best_first([promoted, *findings])
@@ -120,39 +120,18 @@ def _let_explain_exit(stretch: Passage, passages: Sequence[Passage]) -> None:
 
 
 def _left_over(passage: Passage, known: Sequence[Finding], report_words: ReportWords) -> list[Passage]:
-    """The complaints in a known failure that no known bug accounts for, each as a failure of its own."""
-    failure = passage.failure
-    if not (known and passage.is_failure) or failure.is_guess:
+    if not (known and passage.is_failure) or passage.failure.is_guess:
         return []
     words: set[int] = set()
     matched_lines: set[int] = set()
     for finding in known:
         if isinstance(finding.basis, Sighted):
-            matched_lines |= {*finding.basis.found, failure.head.number}
+            matched_lines |= {*finding.basis.found, passage.failure.head.number}
+            words |= {word >> SHAPE_BITS for text in finding.basis.found.values() for word in words_of(text)}
         elif finding.basis:
             words |= report_words(finding.basis.pairing.recorded.bug_id) | _symptom_words(finding)
             matched_lines.add(_main_line(finding.basis))
-    covered = {
-        line
-        for line in failure.said
-        if line.number in matched_lines or _share_held(line, words) >= _COVERED_FROM
-    }
-    numbers = {line.number for line in covered}
-    left = [line for line in failure.said if line.number not in numbers and _is_own_complaint(line, failure)]
-    if failure.head in left and covered:
-        failure.head = max(covered, key=lambda line: (line.number in matched_lines, line.role, -line.number))
-    parts = [replace(failure, lines=[line], repeats=1) for line in left]
-    # pytest repeats an error behind an `E`.
-    distinct = {each.identity[each.head.message.startswith("E  ") :]: each for each in parts}
-    return [Passage(each, passage.log) for each in distinct.values()]
-
-
-def _is_own_complaint(line: Line, failure: Failure) -> bool:
-    """What wraps an exception or leads in to one is part of it, and so is all in one tool's box."""
-    if line.role < Role.COMPLAINT or line.role in (Role.CAUSE, Role.TEST) or line.message.endswith(":"):
-        return False
-    has_trace = any(each.role == Role.FRAME for each in failure.lines)
-    return not (has_trace or line.box) and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])
+    return [Passage(each, passage.log) for each in left_over(passage.failure, words, matched_lines)]
 
 
 def _main_line(comparison: Comparison) -> int:
@@ -168,9 +147,3 @@ def _complaints(failure: Failure) -> list[Line]:
 
 def _symptom_words(finding: Finding) -> set[int]:
     return finding.basis.alignment.recorded.everywhere if isinstance(finding.basis, Comparison) else set()
-
-
-def _share_held(line: Line, words: set[int]) -> float:
-    """The user's own names do not count."""
-    said = [word >> SHAPE_BITS for word in line.words if word & SHAPE_MASK <= Shape.CODE]
-    return sum(word in words for word in said) / len(said) if said else 1.0

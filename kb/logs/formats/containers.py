@@ -1,0 +1,11 @@
+"""Docker, Podman and their image builds."""
+
+from kb.logs.formats.rule import Rule
+from kb.logs.roles import Role
+
+RULES = [
+    Rule(Role.PLAIN, "step |] run ", r"(?i:step) \d++/\d++ ?: [A-Z]{3,} |#\d++ \[[^\]]++\] [A-Z]{3,} "),
+    Rule(Role.PLAIN, "' locally", r"Unable to find image '.*' locally$"),
+    Rule(Role.PLAIN, ": already exists", r"[0-9a-f]{12}: Already exists$"),
+    Rule(Role.WRAPPER, "waiting for container", r"error waiting for container: context cancel"),
+]

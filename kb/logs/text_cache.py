@@ -1,0 +1,23 @@
+"""Remembers what was worked out for a text, since logs and reports repeat their lines."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+# An entry takes about as much memory as this many characters do, besides its text.
+_ENTRY_SIZE = 100
+
+
+class TextCache(dict[str, T]):
+    """Unlike `lru_cache`, it bounds the characters that it holds. When full, it starts anew."""
+
+    def __init__(self, compute: Callable[[str], T], most_characters: int = 4_000_000) -> None:
+        self._compute, self._most, self._held = compute, most_characters, 0
+
+    def __missing__(self, text: str) -> T:
+        self._held += len(text) + _ENTRY_SIZE
+        if self._held > self._most:
+            self.clear()
+            self._held = 0
+        result = self[text] = self._compute(text)
+        return result

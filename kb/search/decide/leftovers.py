@@ -1,0 +1,68 @@
+"""Finds the complaints within a known failure that its bug does not account for."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+
+from kb.logs.failures import Failure
+from kb.logs.formats.recognising import role_of
+from kb.logs.lines import Line
+from kb.logs.roles import Role
+from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape
+
+_COVERED_FROM = 0.6
+_SHORTEST_COMPLAINT = 4
+# Where a second error may begin on a line. A colon only leads on to the first error's cause.
+_NEXT_ERROR = re.compile(
+    r";\s++|\s\|\s|(?<=[\w'\".)])\s++(?=(?:\w*Error|\w+Exception|ERROR|FATAL|fatal|panic): )"
+)
+
+
+def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) -> list[Failure]:
+    """Each such complaint, as a failure of its own. The failure is then headed by a line that the bug covers.
+
+    `bug_words` are in the known bugs' reports, and `matched_lines` number the lines that those match.
+    """
+    covered = [line for line in failure.said if line.number in matched_lines or is_covered(line, bug_words)]
+    numbers = {line.number for line in covered}
+    left = [line for line in failure.said if line.number not in numbers and _is_own_complaint(line, failure)]
+    if failure.head in left and covered:
+        failure.head = max(covered, key=lambda line: (line.number in matched_lines, line.role, -line.number))
+    left += [each for line in covered for each in _errors_sharing(line) if not is_covered(each, bug_words)]
+    parts = [replace(failure, lines=[line], repeats=1) for line in left]
+    # pytest repeats an error behind an `E`.
+    return list({each.identity[each.head.message.startswith("E  ") :]: each for each in parts}.values())
+
+
+def is_covered(line: Line, words: set[int]) -> bool:
+    return share_held(line, words) >= _COVERED_FROM
+
+
+def share_held(line: Line, words: set[int]) -> float:
+    """The share of the line's words that are among these. The user's own names do not count."""
+    said = [word >> SHAPE_BITS for word in line.words if word & SHAPE_MASK <= Shape.CODE]
+    return sum(word in words for word in said) / len(said) if said else 1.0
+
+
+def _is_own_complaint(line: Line, failure: Failure) -> bool:
+    """What wraps an exception or leads in to one is part of it, and so is all in one tool's box.
+
+    The innermost cause is not: it is what went wrong, whatever it is wrapped in.
+    """
+    if line.role < Role.COMPLAINT or line.role == Role.TEST or line.message.endswith(":"):
+        return False
+    if line.role == Role.CAUSE:
+        return line is [each for each in failure.said if each.role >= Role.CAUSE][-1]
+    has_trace = any(each.role == Role.FRAME for each in failure.lines)
+    return not (has_trace or line.box) and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])
+
+
+def _errors_sharing(line: Line) -> Iterator[Line]:
+    """Each error on a line that holds several, as a line of its own."""
+    texts = _NEXT_ERROR.split(line.message)
+    for text in texts if len(texts) > 1 else ():
+        part = copy(line)
+        part.message, part.role = text, role_of(text)
+        if part.role >= Role.COMPLAINT and len(part.words) > _SHORTEST_COMPLAINT:
+            yield part
