@@ -1,5 +1,7 @@
 """The `knownbugs` command."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -12,6 +14,7 @@ _CLIENTS = {"match": "kb.client.command", "mcp": "kb.agents.command"}
 
 
 def main() -> None:
+    collect_garbage_rarely()
     if len(sys.argv) > 1 and sys.argv[1] in _CLIENTS:
         from kb.client.command import names_a_server
 
@@ -33,6 +36,13 @@ def main() -> None:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"Cannot use the database: {str(error).strip()}\nWhat was saved before this is kept.")
+
+
+def collect_garbage_rarely() -> None:
+    """Loading modules and reading logs make millions of objects, and hardly any cycles for the collector."""
+    gc.set_threshold(500_000, 10, 10)
+    # The last collection, as the process ends, would look at every object only to free memory.
+    atexit.register(gc.freeze)
 
 
 def _overview() -> str:

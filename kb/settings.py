@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/settings.md lists them."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,6 +15,10 @@ django_stubs_ext.monkeypatch()
 # A wheel keeps templates and static files inside the package; a checkout keeps them beside it.
 _root = Path(__file__).resolve().parent.parent
 CHECKOUT = _root if (_root / "manage.py").exists() and (_root / "templates").is_dir() else None
+# The API's documentation page uses django-ninja's files. As an installed app, every command would import it.
+_ninja = find_spec("ninja")
+NINJA_DIR = Path(str(_ninja and _ninja.origin)).parent
+_asset_folders = [CHECKOUT, NINJA_DIR] if CHECKOUT else [NINJA_DIR]
 DATA_DIR = environment.data_dir(CHECKOUT)
 SECRET_KEY = environment.secret_key(DATA_DIR)
 
@@ -52,7 +57,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 5000  # The import page takes a whole folder.
 
 INSTALLED_APPS = [
     "kb",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -62,7 +67,6 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_filters",
-    "ninja",
 ]
 MIDDLEWARE = [
     "kb.views.health.health_check",
@@ -90,7 +94,7 @@ CSRF_FAILURE_VIEW = "kb.views.submissions.holding.stale_form"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [CHECKOUT / "templates"] if CHECKOUT else [],
+        "DIRS": [folder / "templates" for folder in _asset_folders],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -103,7 +107,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "kb.views.form_rendering.Renderer"
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [CHECKOUT / "static"] if CHECKOUT else []
+STATICFILES_DIRS = [folder / "static" for folder in _asset_folders]
 WHITENOISE_USE_FINDERS = True
 
 DATABASES = databases.configured(DATA_DIR)

@@ -2,10 +2,14 @@ from django.contrib import admin
 from django.urls import include, path
 
 from kb.api import api
+from kb.linked_pages import BUG_ROUTE
 from kb.views import search
 from kb.views.bug import bug_page
 from kb.views.home import home
 from kb.views.mcp import mcp
+
+# Here rather than at the start of every process, since commands need no admin.
+admin.autodiscover()
 
 urlpatterns = [
     path("", home, name="home"),
@@ -13,7 +17,7 @@ urlpatterns = [
     path("search/suggestions/", search.suggestions, name="suggestions"),
     path("api/v1/", api.urls),
     path("mcp", mcp, name="mcp"),
-    path("bugs/<int:pk>/", bug_page, name="bug"),
+    path(BUG_ROUTE, bug_page, name="bug"),
     path("", include("kb.views.accounts.urls")),
     path("", include("kb.views.browsing.urls")),
     path("", include("kb.views.editing.urls")),

@@ -2,13 +2,13 @@
 
 from django.conf import settings
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
 
 from kb.answering.clipping import clipped, clipped_line
 from kb.answering.details import details_of, summary_of
 from kb.answering.searching import with_results
 from kb.answering.upgrades import with_upgrades
 from kb.answering.version_advice import Assessment, VersionAdvice, assess
+from kb.linked_pages import bug_path
 from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.report import schema
@@ -84,10 +84,8 @@ class _Reporter:
         self._assessment = assessment
         matches = answer.every_match
         details = details_of({match.bug for match in matches if match.confidence != Confidence.WEAK}, viewer)
-        # Reversing a URL costs more than all the rest of a weak match.
-        page = site + "{}".join(reverse("bug", args=[0]).rsplit("0", 1))
         bugs = {match.bug.pk: match.bug for match in matches}
-        self._bugs = {pk: summary_of(bug, page.format(pk), details.get(pk)) for pk, bug in bugs.items()}
+        self._bugs = {pk: summary_of(bug, site + bug_path(pk), details.get(pk)) for pk, bug in bugs.items()}
 
     def failure(self, failure: AnsweredFailure) -> schema.FailureReport:
         return schema.FailureReport(

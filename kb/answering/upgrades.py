@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from django.urls import reverse
-
 from kb.answering.clipping import clipped
 from kb.answering.version_advice import Assessment
 from kb.browsing.upgrades import JointUpgrade
+from kb.linked_pages import upgrade_path
 from kb.models import Bug
 from kb.report.schema import BugName, Report, UpgradeReport
 
@@ -25,7 +24,7 @@ def _described(upgrade: JointUpgrade, platform: str, site: str) -> UpgradeReport
         "version": upgrade.present.text,
         "to": upgrade.release.text,
     }
-    page = reverse("upgrade", query=asked | ({"platform": platform} if platform else {}))
+    page = upgrade_path(asked | ({"platform": platform} if platform else {}))
     return UpgradeReport(
         product=asked["product"],
         version=asked["version"],

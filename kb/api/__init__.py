@@ -1,12 +1,20 @@
 """The JSON API under /api/v1/. Each subject has a module with a `router`, added here."""
 
-from ninja import NinjaAPI
+from django.conf import settings
+from ninja import NinjaAPI, Swagger
 
 from kb.api import accounts, browsing, bugs, editing, matching, runs, sightings, verification, watches
 from kb.api.parsing import bound_bodies
 from kb.api.refusals import answer_refusals
 
-api = NinjaAPI(title="Known Bugs", version="1", urls_namespace="api")
+
+class OfflineSwagger(Swagger):
+    """Since ninja is no installed app, it would take the page's scripts from another site."""
+
+    template_cdn = str(settings.NINJA_DIR / "templates" / Swagger.template)
+
+
+api = NinjaAPI(title="Known Bugs", version="1", urls_namespace="api", docs=OfflineSwagger())
 api.add_router("", matching.router)
 api.add_router("", bugs.router)
 api.add_router("", browsing.router)

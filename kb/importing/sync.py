@@ -10,7 +10,8 @@ from kb.batches import batched
 from kb.importing.sync_reader import BugReader
 from kb.importing.withholding import withheld_among
 from kb.models import AffectedVersion, Bug
-from kb.models.trackers import Tracker, sync_failed
+from kb.models.signals import sync_failed
+from kb.models.trackers import Tracker
 from kb.redaction.redact import redact
 from kb.sources.client import BEGINNING, BugState, Client
 from kb.sources.entries import MALFORMED, SourceError, cause_of

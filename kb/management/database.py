@@ -1,8 +1,10 @@
 from collections.abc import Callable
+from pathlib import Path
 
+from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from kb.operating.locks import one_migrator
 from kb.runs import fingerprints
@@ -15,8 +17,7 @@ def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, tot
     """Bring the tables and the indexes up to date, so that any command can be the first one run."""
     try:
         with one_migrator():
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if _has_unapplied_migrations():
                 call_command("migrate", verbosity=0)
         ensure_current(on_reindexed)
         fingerprints.carry_over()
@@ -24,3 +25,13 @@ def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, tot
         rejudge_outdated(on_reindexed)
     except OperationalError as error:
         raise CommandError(f"Cannot use the database: {error}") from error
+
+
+def _has_unapplied_migrations() -> bool:
+    """By their file names, since Django's own plan imports every migration."""
+    applied = MigrationRecorder(connection).applied_migrations()
+    return any(
+        (app.label, file.stem) not in applied
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    )

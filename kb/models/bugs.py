@@ -1,8 +1,8 @@
 from typing import ClassVar, Self
 
 from django.db import models
-from django.urls import reverse
 
+from kb.linked_pages import bug_path
 from kb.models.catalog import Platform, Product
 from kb.models.visibility import BugPartQuerySet, Fact, Viewer, sees_restricted
 from kb.records import LOCAL_TRACKER, BugKey
@@ -52,7 +52,7 @@ class Bug(models.Model):
         return f"{self.external_id}: {self.title}"
 
     def get_absolute_url(self) -> str:
-        return reverse("bug", args=[self.pk])
+        return bug_path(self.pk)
 
     @property
     def key(self) -> BugKey:

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from kb.linked_pages import run_path
 from kb.models.accounts import User
 from kb.models.bugs import Bug
 from kb.models.visibility import BugPartQuerySet, Viewer, sees_restricted
@@ -54,7 +55,7 @@ class Run(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("run", args=[self.pk])
+        return run_path(self.pk)
 
 
 class RunCount(models.Model):

@@ -7,14 +7,11 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.dispatch import Signal
 
 from kb.redaction.redact import redact
 from kb.sources.addresses import Site
 from kb.sources.kinds import all_kinds, synced_kinds
 
-# Sent with `tracker` and `error`.
-sync_failed = Signal()
 # The fields that decide what a run sees.
 DEFINITION = ("kind", "address", "query", "token_variable")
 

@@ -1,6 +1,6 @@
 """Keeps the text of each distinct failure, for as long as the settings allow."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 
 from django.conf import settings
@@ -53,9 +53,9 @@ def doubt(excerpts: QuerySet[Excerpt]) -> None:
     excerpts.exclude(text="").update(doubts=F("doubts") + 1)
 
 
-def forget_terms(excerpt_ids: Iterable[int]) -> None:
-    """After a purge, drop what was derived from the former text."""
-    for ids in batched(sorted(excerpt_ids)):
+def forget_purged_terms(rows: Mapping[type, Iterable[int]]) -> None:
+    """Drop what was derived from the former text of the excerpts among these rewritten rows."""
+    for ids in batched(sorted(rows.get(Excerpt, ()))):
         Excerpt.objects.filter(pk__in=ids).update(terms=b"", analysis=0)
 
 

@@ -3,7 +3,7 @@
 from kb.writing.advisories import store_advisory
 from kb.writing.history import Author
 from kb.writing.parts import records_of
-from kb.writing.removing import bugs_merging, merge, remove
+from kb.writing.removing import merge, remove
 from kb.writing.writer import Outcome, Stored, VerificationAlteredError, edit, store
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "Outcome",
     "Stored",
     "VerificationAlteredError",
-    "bugs_merging",
     "edit",
     "merge",
     "records_of",

@@ -11,13 +11,13 @@ from django.contrib.admin.models import LogEntry
 from django.db import IntegrityError, models, transaction
 from django.db.models.functions import Cast
 from django.db.models.lookups import Contains
-from django.dispatch import Signal
 from pydantic import ValidationError
 
 from kb.batches import batched
 from kb.models import Bug, Change, User
 from kb.models.history import PurgedSecret
 from kb.models.search import SearchEntry
+from kb.models.signals import secret_purged
 from kb.models.words import WordCount, WordEntry
 from kb.records import Record
 from kb.writing import derived
@@ -33,9 +33,6 @@ _ROWS_AT_ONCE = 50  # One may hold a whole log.
 _NO_SECRET = "That text is part of how records are stored, so nothing was purged."
 _SPARED = (User, PurgedSecret, SearchEntry, WordEntry, WordCount)
 Table = type[models.Model]
-
-# Sent inside the transaction with `secret` and `rows`, the rewritten rows' keys by model, for derived data.
-secret_purged = Signal()
 
 
 class PurgeError(ValueError):
@@ -61,7 +58,7 @@ def purge(secret: str, author: Author) -> dict[str, int]:
         rows = _keys(_rewrite(copy, leak) for copy in _copies(leak))
         _refresh(rows)
         remember(spellings, author.name)
-        secret_purged.send(PurgedSecret, secret=secret, rows=rows)
+        secret_purged.send(PurgedSecret, rows=rows)
         transaction.on_commit(_erase_freed_space)
     return _counted(rows)
 

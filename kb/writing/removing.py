@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from django.dispatch import Signal
-
 from kb.models import Bug, BugLink, Change, Verification
+from kb.models.signals import bugs_merging
 from kb.records import Record
 from kb.writing import derived, embargo
 from kb.writing.absorbing import absorbed
@@ -14,8 +13,6 @@ from kb.writing.merging import canonical
 from kb.writing.rows import current, revise, write, writing
 from kb.writing.writer import Outcome, Stored
 
-# Sent with `kept` and `absorbed` before the latter is deleted, for tables outside the plain record.
-bugs_merging = Signal()
 _SINGLE_VALUED = ("title", "url", "product", "component", "status", "resolution", "severity", "qa_contact")
 
 

@@ -11,7 +11,6 @@ from kb.management.database import prepare_database
 from kb.models.visibility import Operator
 from kb.report.jobs import Job, Reply, Stated
 from kb.runs.answering import answer_files, reports_of
-from kb.runs.recording import InvalidRunError, record
 
 
 class LocalBase:
@@ -23,6 +22,9 @@ class LocalBase:
         return Reply(reports_of([answer], stated, Operator(), ""))
 
     def record(self, job: Job, bundle: Bundle, stated: Stated) -> Reply:
+        # Recording needs the writer and the webhooks, which a look-up should not wait for.
+        from kb.runs.recording import InvalidRunError, record
+
         try:
             return record(job, bundle, stated, Operator(), on_every_core=True)
         except InvalidRunError as error:

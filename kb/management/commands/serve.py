@@ -44,8 +44,6 @@ class Server(BaseApplication):  # type: ignore[misc]
         reverse("home")
         connections.close_all()
         gc.freeze()
-        # A big log makes millions of short-lived tuples, which would keep the collector busy.
-        gc.set_threshold(100_000, 50, 100)
         # A request waits this long for the interpreter after each query, while another reads a large log.
         sys.setswitchinterval(0.0005)
         return application

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from kb.linked_pages import UPGRADE_ROUTE
 from kb.views.browsing import downloads, feeds, lists, releases, shipping, upgrades
 
 urlpatterns = [
@@ -11,5 +12,5 @@ urlpatterns = [
     path("fixes/<int:pk>/", shipping.fix, name="fix"),
     path("heat-map/", releases.heat_map_page, name="heat_map"),
     path("releases/", releases.release, name="release"),
-    path("upgrade/", upgrades.upgrade, name="upgrade"),
+    path(UPGRADE_ROUTE, upgrades.upgrade, name="upgrade"),
 ]

@@ -1,11 +1,12 @@
 from django.urls import path
 
+from kb.linked_pages import RUN_ROUTE
 from kb.views.runs import bugs, inbox, runs, sharing
 
 urlpatterns = [
     path("ci/", runs.overview, name="ci_overview"),
     path("ci/runs/", runs.run_list, name="runs"),
-    path("ci/runs/<int:pk>/", runs.run_page, name="run"),
+    path(RUN_ROUTE, runs.run_page, name="run"),
     path("ci/runs/<int:pk>/remove/", runs.remove, name="remove_run"),
     path("ci/inbox/", inbox.inbox_page, name="inbox"),
     path("ci/failures/<int:pk>/", inbox.failure_page, name="failure"),
