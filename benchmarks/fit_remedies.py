@@ -22,7 +22,7 @@ from kb.sources.mining.advice import source_of
 from kb.sources.mining.posts import posts_of
 from kb.sources.mining.remedies import WEIGHTS_FILE, find_remedies, log_odds
 from kb.sources.mining.remedy_signs import signs_of
-from kb.sources.updating import updated
+from kb.sources.report_records import updated
 
 _PENALTY = 1.0
 _NEWTON_STEPS = 25

@@ -7,12 +7,12 @@ from functools import partial
 from kb.records import CommentRecord
 from kb.sources import recognition
 from kb.sources.addresses import Site
-from kb.sources.entries import Report
+from kb.sources.entries import TrackerReport
 from kb.sources.mining.fixed_versions import find_fixed_versions
 from kb.sources.mining.posts import Post
 from kb.sources.mining.remedies import find_remedies
-from kb.sources.source import Source
-from kb.sources.updating import updated
+from kb.sources.report_records import updated
+from kb.sources.source_file import SourceFile
 
 _PROBLEM = (
     "## Lease {0} is lost\n\n```\nError: lease {0} timed out\n```\n\n### Workaround\n\nRestart node {0}.\n\n"
@@ -30,12 +30,12 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def _read(name: str, section: str, count: int) -> None:
     text = "".join(map(section.format, range(count)))
-    list(recognition.read(Source.holding(name, text.encode(), Site("ledger"))))
+    list(recognition.read(SourceFile.holding(name, text.encode(), Site("ledger"))))
 
 
 def _mine(count: int) -> None:
     comments = tuple(CommentRecord(key=str(number), body=_COMMENT.format(number)) for number in range(count))
-    updated(None, Report(id="1", title="The lease is lost", comments=comments))
+    updated(None, TrackerReport(id="1", title="The lease is lost", comments=comments))
 
 
 def _suggest(count: int) -> None:

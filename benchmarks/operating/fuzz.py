@@ -30,7 +30,7 @@ from kb.files.junit import read_junit
 from kb.logs.reading import UnreadableLogError
 from kb.redaction.redact import redact
 from kb.sources import recognition
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 
 Target = tuple[Callable[[bytes], object], Sequence[bytes]]
 
@@ -111,7 +111,7 @@ def _import(name: str, data: bytes) -> None:
     from kb.importing.importer import Importer
     from kb.writing import Author
 
-    list(Importer(Author("fuzzer"), dry_run=True).run(recognition.read(Source.holding(name, data))))
+    list(Importer(Author("fuzzer"), dry_run=True).run(recognition.read(SourceFile.holding(name, data))))
 
 
 def targets(exports: Mapping[str, bytes] | None = None) -> dict[str, Target]:

@@ -28,7 +28,7 @@ from kb.records import (
 from kb.writing import Author, Stored, edit, records_of, store
 from kb.writing.catalog import details_of
 from kb.writing.history import Difference, applied, as_of, differences, is_restricted
-from kb.writing.identity import identity
+from kb.writing.item_identity import identity
 from kb.writing.references import bugs_by_key
 from kb.writing.rows import heirs_of
 from kb.writing.visible import items_out_of_reach, visible_part

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from kb.records import ErratumRecord, LinkRecord, Plain, Record
 from kb.versions import branch_of
 from kb.writing.history import Difference, differences
-from kb.writing.identity import identity
+from kb.writing.item_identity import identity
 from kb.writing.parts import SCALARS
 
 # A branch has one first fix and one target, so two people who each name one contradict each other.

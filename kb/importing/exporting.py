@@ -11,7 +11,7 @@ from kb.records import Advisory, BugKey, PlatformRecord, ProductRecord, ReleaseR
 from kb.sources.entries import Knowledge
 from kb.versions import Scheme
 from kb.writing.catalog import details_of
-from kb.writing.transfer import exported_records, fingerprints
+from kb.writing.exported_history import exported_records, fingerprints
 
 
 def all_knowledge(viewer: Viewer) -> Iterator[Knowledge]:

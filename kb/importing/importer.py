@@ -7,24 +7,24 @@ from dataclasses import dataclass, field
 from django.db import transaction
 
 from kb.importing.batching import Batch, Shared, advisories_in, batches_of, shared_in
-from kb.importing.clashes import Clash
-from kb.importing.pages import with_pages_as_records
+from kb.importing.id_clashes import IdClash
+from kb.importing.likely_duplicates import find_likely_duplicate
+from kb.importing.markdown_pages import with_pages_as_records
 from kb.importing.planning import ADMINISTRATORS_ONLY, Arrival, Plan
 from kb.importing.preparing import Preparation, prepared
 from kb.importing.results import Imported, Result, SavedBug, Totals
-from kb.importing.twins import find_twin
 from kb.models import Bug, Erratum
 from kb.models.locking import BulkWriter
 from kb.models.visibility import Operator, Viewer
 from kb.records import Advisory, BugKey, ProductRecord, Record
 from kb.search.analyses import Analyses
 from kb.sources.addresses import is_digest
-from kb.sources.entries import Entry, Refusal, Report
+from kb.sources.entries import Entry, Refusal, TrackerReport
 from kb.sources.files import FileStart
 from kb.sources.plain.exported import SecretFingerprint
 from kb.writing import Author, Outcome, merge, store_advisory
+from kb.writing.exported_history import adopt_past, store_fingerprint
 from kb.writing.products import NameTakenError, apply_release_notes, store_platform, store_product
-from kb.writing.transfer import adopt_past, store_fingerprint
 from kb.writing.visible import hidden_errata
 from kb.writing.writer import store_cleaned
 
@@ -37,12 +37,12 @@ class Importer:
     shows: int = 0
     """How many bugs of each outcome to read back."""
     merges: Callable[[Imported], bool] = lambda result: False
-    """Whether to merge this report into its twin."""
-    replaces: Callable[[Clash], bool] = lambda clash: False
+    """Whether to merge this report into its likely duplicate."""
+    replaces: Callable[[IdClash], bool] = lambda clash: False
     totals: Totals = field(default_factory=Totals, init=False)
     _writer: BulkWriter = field(default_factory=BulkWriter, init=False)
     _shown: Counter[Outcome] = field(default_factory=Counter, init=False)
-    _early_comments: list[Report] = field(default_factory=list, init=False)
+    _early_comments: list[TrackerReport] = field(default_factory=list, init=False)
     _not_kept: set[BugKey] = field(default_factory=set, init=False)
     _other_lists: set[str] = field(default_factory=set, init=False)
     _held_back: Counter[str] = field(default_factory=Counter, init=False)
@@ -79,7 +79,9 @@ class Importer:
             if isinstance(entry, Record)
         ]
         plan = Plan(arrivals, self.viewer, self.replaces, self._other_lists)
-        twins = {each.key: find_twin(each, self.viewer) for each in plan.records if is_digest(each.id)}
+        duplicates = {
+            each.key: find_likely_duplicate(each, self.viewer) for each in plan.records if is_digest(each.id)
+        }
         refusals: list[Result] = [entry for entry in entries if isinstance(entry, Refusal)]
         shared: list[Result] | None = None
         stored: list[Result] = []
@@ -91,7 +93,7 @@ class Importer:
                     shared = [self._store_shared(each) for each in shared_in(entries)]
                     shared += self._bugs_fixed_by(shared, plan)
                 records = plan.take(self._writer.slice)
-                stored += self._store_bugs(records, plan, twins, preparation.analyses)
+                stored += self._store_bugs(records, plan, duplicates, preparation.analyses)
                 if not plan.records:
                     stored += self._store_advisories(advisories)
                 if self.dry_run:
@@ -104,7 +106,7 @@ class Importer:
         return [*refusals, *shared, *stored, *plan.refusals]
 
     def _store_bugs(
-        self, records: list[Record], plan: Plan, twins: dict[BugKey, Bug | None], analyses: Analyses
+        self, records: list[Record], plan: Plan, duplicates: dict[BugKey, Bug | None], analyses: Analyses
     ) -> Iterator[Imported]:
         for key in {record.key for record in records} & plan.exported.keys() & plan.bugs.keys():
             adopt_past(plan.bugs[key], plan.exported[key], is_new=False)
@@ -112,12 +114,12 @@ class Importer:
         for record, (bug, outcome) in zip(records, stored, strict=True):
             if outcome == Outcome.CREATED and record.key in plan.exported:
                 adopt_past(bug, plan.exported[record.key], is_new=True)
-            twin = twins.get(record.key) if bug.key == record.key else None
-            # The twin may itself have been merged away since it was found.
-            is_there = twin and Bug.objects.visible_to(self.viewer).filter(pk=twin.pk).exists()
-            result = Imported(record, outcome, bug, twin if is_there else None)
-            if result.twin and self.merges(result):
-                bug, result.outcome = merge(result.twin, bug, self.author)
+            duplicate = duplicates.get(record.key) if bug.key == record.key else None
+            # That bug may itself have been merged away since it was found.
+            is_there = duplicate and Bug.objects.visible_to(self.viewer).filter(pk=duplicate.pk).exists()
+            result = Imported(record, outcome, bug, duplicate if is_there else None)
+            if result.likely_duplicate and self.merges(result):
+                bug, result.outcome = merge(result.likely_duplicate, bug, self.author)
                 result.bug = bug
             self._show(result, bug)
             yield result
@@ -150,7 +152,7 @@ class Importer:
 
     def _show(self, result: Imported, bug: Bug) -> None:
         self._shown[result.outcome] += 1
-        if self.shows and (result.twin or self._shown[result.outcome] <= self.shows):
+        if self.shows and (result.likely_duplicate or self._shown[result.outcome] <= self.shows):
             result.saved = SavedBug.of(bug, result.outcome, self.viewer)
 
     def _store_advisories(self, waiting: deque[Advisory]) -> Iterator[Result]:

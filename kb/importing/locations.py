@@ -12,7 +12,7 @@ from kb.sources.entries import Entry, Refusal
 from kb.sources.fetching import read_url
 from kb.sources.files import FileStart, read_file
 from kb.sources.http import PATIENCE
-from kb.sources.source import Source, is_export
+from kb.sources.source_file import SourceFile, is_export
 
 
 def read_location(
@@ -37,7 +37,7 @@ def tracker_serving(url: str) -> Tracker | None:
 def _read_file(
     name: str, path: Path, site: Site | None, columns: Mapping[str, str]
 ) -> Iterator[Entry | FileStart]:
-    return read_file(Source(name, lambda: path.open("rb"), site, columns))
+    return read_file(SourceFile(name, lambda: path.open("rb"), site, columns))
 
 
 def _read_folder(folder: Path, site: Site | None, columns: Mapping[str, str]) -> Iterator[Entry | FileStart]:

@@ -9,19 +9,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from kb.importing.clashes import Clash, id_may_be_shared, is_same_bug, is_stored_bug
-from kb.importing.identity import under_stored_keys
+from kb.importing.id_clashes import IdClash, id_may_be_shared, is_same_bug, is_stored_bug
 from kb.importing.preparing import storable
+from kb.importing.stored_keys import under_stored_keys
 from kb.models import Bug
 from kb.models.visibility import Viewer, sees_restricted
 from kb.records import BugKey, Record
 from kb.sources.addresses import is_digest
-from kb.sources.entries import MALFORMED, Refusal, Report, cause_of
+from kb.sources.entries import MALFORMED, Refusal, TrackerReport, cause_of
 from kb.sources.plain.exported import ExportedBug
 from kb.writing import records_of
+from kb.writing.exported_history import read_edits
 from kb.writing.references import bugs_by_key
 from kb.writing.rows import heirs_of
-from kb.writing.transfer import read_edits
 
 ADMINISTRATORS_ONLY = "Only an administrator can import another base's edits, merges and purges."
 
@@ -37,13 +37,13 @@ class Plan:
         self,
         arrivals: Sequence[Arrival],
         viewer: Viewer,
-        replaces: Callable[[Clash], bool],
+        replaces: Callable[[IdClash], bool],
         other_lists: Collection[str],
         taken: Collection[BugKey] = (),
     ) -> None:
         """`other_lists` are the files that earlier batches found to number their bugs differently."""
-        self.refusals: list[Refusal | Clash] = []
-        self.early_comments: list[Report] = []
+        self.refusals: list[Refusal | IdClash] = []
+        self.early_comments: list[TrackerReport] = []
         self.exported: dict[BugKey, ExportedBug] = {}
         self.other_lists = set(other_lists)
         self.held_back: list[Arrival] = []
@@ -57,7 +57,9 @@ class Plan:
         keys = [record.key for record in records]
         self.bugs = bugs_by_key(keys) if self._revisions else {}
         reported = {
-            self.bugs[each.key] for each in records if isinstance(each, Report) and each.key in self.bugs
+            self.bugs[each.key]
+            for each in records
+            if isinstance(each, TrackerReport) and each.key in self.bugs
         }
         self._stored = {record.key: record for record in records_of(list(reported))}
         self._hidden = self._hidden_among(keys)
@@ -123,18 +125,18 @@ class Plan:
         self.held_back += [each for each in accepted if id_may_be_shared(each.record)]
         return [each for each in accepted if not id_may_be_shared(each.record)]
 
-    def _clash(self, file: str, record: Record) -> Clash | None:
+    def _clash(self, file: str, record: Record) -> IdClash | None:
         if not id_may_be_shared(record):
             return None
         if earlier := self._records.get(record.key):
-            return None if is_same_bug(record, earlier) else Clash(file, record, earlier.title, None)
+            return None if is_same_bug(record, earlier) else IdClash(file, record, earlier.title, None)
         bug = self.bugs.get(record.key)
-        return Clash(file, record, bug.title, bug) if bug and not is_stored_bug(record, bug) else None
+        return IdClash(file, record, bug.title, bug) if bug and not is_stored_bug(record, bug) else None
 
     def _add(self, record: Record, draft: Record | None) -> None:
         earlier = self._records.get(record.key)
         before = earlier or self._stored.get(record.key)
-        if isinstance(record, Report) and not (record.title or before):
+        if isinstance(record, TrackerReport) and not (record.title or before):
             self.early_comments.append(record)
             return
         try:
@@ -170,7 +172,9 @@ def _revisions_of(ids: set[str]) -> dict[str, set[tuple[int, int]]]:
 
 def _contradicts(record: Record, first: Record) -> bool:
     """A file may hold several versions of one bug, but not two bugs with one id."""
-    is_plain = not (isinstance(record, Report) or isinstance(first, Report) or is_digest(record.id))
+    is_plain = not (
+        isinstance(record, TrackerReport) or isinstance(first, TrackerReport) or is_digest(record.id)
+    )
     return is_plain and record is not first and not is_same_bug(record, first)
 
 

@@ -13,9 +13,9 @@ from kb.importing.process_pool import process_pool
 from kb.models import Bug
 from kb.records import Record
 from kb.search.analyses import Analyses
-from kb.sources.entries import MALFORMED, Report
+from kb.sources.entries import MALFORMED, TrackerReport
 from kb.sources.plain.exported import ExportedBug
-from kb.sources.updating import updated
+from kb.sources.report_records import updated
 from kb.writing import derived
 from kb.writing.merging import cleaned
 
@@ -40,7 +40,7 @@ class _Job(NamedTuple):
 
 def storable(record: Record, stored: Record | None) -> Record:
     """A plain record that is ready for the writer. Only a tracker's report depends on what is `stored`."""
-    if isinstance(record, Report):
+    if isinstance(record, TrackerReport):
         record = updated(stored, record)
     return cleaned(record.record if isinstance(record, ExportedBug) else record)
 
@@ -85,7 +85,7 @@ def _job_for(batch: Batch) -> _Job:
     namesakes = Bug.objects.filter(external_id__in={record.id for record in records.values()})
     stored_ids = set(namesakes.values_list("external_id", flat=True))
     for place, record in list(records.items()):
-        if isinstance(record, Report) and record.id in stored_ids:
+        if isinstance(record, TrackerReport) and record.id in stored_ids:
             del records[place]
     return _Job(records, stored_ids)
 

@@ -13,10 +13,10 @@ from typing import Self, get_args
 from django.core import signing
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from kb.importing.clashes import Clash
+from kb.importing.id_clashes import IdClash
 from kb.importing.importer import Importer
 from kb.importing.locations import tracker_serving
-from kb.importing.pages import with_pages_as_records
+from kb.importing.markdown_pages import with_pages_as_records
 from kb.importing.results import Imported, Totals
 from kb.limits import LOG_LIMIT, MEGABYTE
 from kb.models import User
@@ -27,7 +27,7 @@ from kb.sources.addresses import Site
 from kb.sources.entries import Entry, Knowledge, Refusal, SourceError
 from kb.sources.fetching import read_url
 from kb.sources.files import FileStart, read_file
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 from kb.writing import Author
 from kb.writing.visible import visible_part
 
@@ -50,7 +50,7 @@ class Choices(BaseModel):
     replaces: bool = False
 
 
-class Parcel(BaseModel):
+class PendingImport(BaseModel):
     """What was given, what was chosen, and what the last preview asked about."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -77,7 +77,7 @@ class Parcel(BaseModel):
     def entries(self) -> list[Entry | FileStart]:
         site = Site.typed(self.choices.tracker) if self.choices.tracker else None
         sources = [
-            replace(Source.holding(name, data, site), columns=self.choices.columns)
+            replace(SourceFile.holding(name, data, site), columns=self.choices.columns)
             for name, data in self.files
         ]
         room = LOG_LIMIT - sum(len(text) for _, text in self.fetched)
@@ -92,15 +92,15 @@ class Parcel(BaseModel):
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class ImportResults:
     totals: Totals
     imported: list[Imported]
     refusals: list[Refusal]
-    clashes: list[Clash]
+    clashes: list[IdClash]
 
 
 def fetch(url: str, user: User) -> list[tuple[str, str]]:
-    """For `Parcel.fetched`. The server fetches only from the trackers that an administrator defined."""
+    """The entries at an address, which must belong to a tracker that an administrator defined."""
     if not (tracker := tracker_serving(url)):
         raise SourceError("This address belongs to no tracker that an administrator has defined.")
     entries = islice(read_url(url, tracker.token, _PATIENCE, None, {}), MOST_ENTRIES + 2)
@@ -121,46 +121,49 @@ def _readable(entries: Iterable[Entry | FileStart], user: User) -> Iterator[Know
         yield visible_part(entry, user).rewritten(redact) if isinstance(entry, Record) else entry
 
 
-def preview(parcel: Parcel, declined: Collection[str], user: User) -> Outcomes:
-    """What saving would do if each twin were merged but the `declined`. Notes in the parcel what it asks."""
-    entries = parcel.entries()
-    outcomes = _run(entries, parcel, lambda result: result.offer not in declined, user, dry_run=True)
+def preview(pending: PendingImport, declined: Collection[str], user: User) -> ImportResults:
+    """What saving would do if every offer to merge were taken but the `declined`.
+
+    The questions that the preview asks are noted in `pending`.
+    """
+    entries = pending.entries()
+    outcomes = _run(entries, pending, lambda result: result.offer not in declined, user, dry_run=True)
     starts = [each for each in entries if isinstance(each, FileStart)]
-    parcel.columns = {column.label: column.field for start in starts for column in start.columns}
-    parcel.clashes = (parcel.clashes if parcel.choices.replaces else set()) | {
+    pending.columns = {column.label: column.field for start in starts for column in start.columns}
+    pending.clashes = (pending.clashes if pending.choices.replaces else set()) | {
         each.name for each in outcomes.clashes
     }
-    parcel.offers = {result.offer for result in outcomes.imported if result.twin}
+    pending.offers = {result.offer for result in outcomes.imported if result.likely_duplicate}
     return outcomes
 
 
-def save(parcel: Parcel, accepted: Collection[str], user: User) -> Outcomes:
-    """`accepted` holds the `offer` of each twin to merge."""
-    return _run(parcel.entries(), parcel, lambda result: result.offer in accepted, user, dry_run=False)
+def save(pending: PendingImport, accepted: Collection[str], user: User) -> ImportResults:
+    """`accepted` holds the `offer` of each likely duplicate to merge."""
+    return _run(pending.entries(), pending, lambda result: result.offer in accepted, user, dry_run=False)
 
 
 def _run(
     entries: list[Entry | FileStart],
-    parcel: Parcel,
+    pending: PendingImport,
     merges: Callable[[Imported], bool],
     user: User,
     *,
     dry_run: bool,
-) -> Outcomes:
+) -> ImportResults:
     importer = Importer(
         Author(f"import by {user}"[:200], user=user),
         viewer=user,
         dry_run=dry_run,
         shows=SHOWN if dry_run else 0,
         merges=merges,
-        replaces=lambda clash: parcel.choices.replaces and clash.name in parcel.clashes,
+        replaces=lambda clash: pending.choices.replaces and clash.name in pending.clashes,
     )
     results = list(importer.run(entries))
-    return Outcomes(
+    return ImportResults(
         importer.totals,
         [each for each in results if isinstance(each, Imported)],
         [each for each in results if isinstance(each, Refusal)],
-        [each for each in results if isinstance(each, Clash)],
+        [each for each in results if isinstance(each, IdClash)],
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from kb.answering.details import details_of
 from kb.editing.bugs import record_for
 from kb.editing.history import Revision, revisions
-from kb.importing.clashes import Clash
+from kb.importing.id_clashes import IdClash
 from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.records import Advisory, ProductRecord, Record
@@ -35,19 +35,21 @@ class Imported:
     knowledge: Knowledge
     outcome: Outcome
     bug: Bug | None = None
-    twin: Bug | None = None
+    likely_duplicate: Bug | None = None
     """For a report without an id, a bug that seems to be the same one."""
     saved: SavedBug | None = None
 
     @property
     def offer(self) -> str:
-        """Names the report and its twin, so that a person's consent is not applied to another pair."""
+        """Names both bugs of an offer to merge, so that consent is not applied to another pair."""
         return (
-            f"{self.knowledge.id}:{self.twin.pk}" if self.twin and isinstance(self.knowledge, Record) else ""
+            f"{self.knowledge.id}:{self.likely_duplicate.pk}"
+            if self.likely_duplicate and isinstance(self.knowledge, Record)
+            else ""
         )
 
 
-Result = Imported | Refusal | Clash
+Result = Imported | Refusal | IdClash
 
 
 @dataclass

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from kb.batches import batched
-from kb.importing.sync_reader import BugReader
-from kb.importing.withholding import withheld_among
+from kb.importing.sync_reader import SyncReader
+from kb.importing.unreachable_bugs import withheld_among
 from kb.models import AffectedVersion, Bug
 from kb.models.signals import sync_failed
 from kb.models.trackers import Tracker
 from kb.redaction.redact import redact
-from kb.sources.client import BEGINNING, BugState, Client
+from kb.sources.client import BEGINNING, Client, TrackedState
 from kb.sources.entries import MALFORMED, SourceError, cause_of
 from kb.sources.fetch_errors import DeniedError, FetchError
 from kb.sources.http import Http
@@ -56,7 +56,7 @@ class _Run:
     def __init__(self, tracker: Tracker, client: Client, started: datetime, *, from_start: bool) -> None:
         self._tracker, self._client, self._started, self._from_start = tracker, client, started, from_start
         self._reached = BEGINNING if from_start else tracker.synced_to or BEGINNING
-        self._reader = BugReader(tracker, client)
+        self._reader = SyncReader(tracker, client)
 
     def follow(self) -> None:
         try:
@@ -147,7 +147,7 @@ class _Run:
             self._save()
 
 
-def _needs_reading(bug: Bug, state: BugState | None, is_withheld: bool) -> bool:
+def _needs_reading(bug: Bug, state: TrackedState | None, is_withheld: bool) -> bool:
     if state is None:
         return not bug.restricted
     # The base keeps times to the millisecond, and some exports to the second.

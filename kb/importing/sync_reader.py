@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kb.importing import withholding
+from kb.importing import unreachable_bugs
 from kb.importing.importer import Importer
 from kb.importing.results import Imported
 from kb.models import Bug
@@ -15,17 +15,17 @@ from kb.models.locking import one_writer
 from kb.models.trackers import SyncItem, Tracker
 from kb.redaction.redact import redact
 from kb.sources.client import Client
-from kb.sources.entries import Entry, Refusal, Report
+from kb.sources.entries import Entry, Refusal, TrackerReport
 from kb.sources.fetch_errors import FATAL, DeniedError, FetchError
 
 _FAILURES_IN_A_ROW = 5
 
 
-class BugReader:
+class SyncReader:
     def __init__(self, tracker: Tracker, client: Client) -> None:
         self.tried: set[str] = set()
         self._tracker, self._client = tracker, client
-        self._importer = Importer(withholding.author_of(tracker))
+        self._importer = Importer(unreachable_bugs.author_of(tracker))
         self._entries: list[Entry] = []
         self._items: dict[str, SyncItem] = {}
         self._denied: list[str] = []
@@ -77,16 +77,18 @@ class BugReader:
         public = [
             each.id
             for each in entries
-            if isinstance(each, Report)
+            if isinstance(each, TrackerReport)
             and not each.restricted
             and not (each.id in items and items[each.id].problem)
         ]
-        self._released += withholding.release(self.bugs.filter(external_id__in=public), self._tracker)
+        self._released += unreachable_bugs.lift_restrictions(
+            self.bugs.filter(external_id__in=public), self._tracker
+        )
         self._remember(items.values())
         self._entries, self._items, self._denied = [], {}, []
 
     def withhold(self, bugs: QuerySet[Bug]) -> None:
-        self._withheld += withholding.withhold(bugs, self._tracker)
+        self._withheld += unreachable_bugs.withhold(bugs, self._tracker)
 
     def ask_again(self, bug_ids: Iterable[str]) -> None:
         """Notes them for this run or, if it fails, for the next."""

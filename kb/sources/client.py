@@ -27,7 +27,7 @@ class ChangeRow(NamedTuple):
     """False if it counts only where the base holds it, as a resolved bug in a search for open ones."""
 
 
-class BugState(NamedTuple):
+class TrackedState(NamedTuple):
     """What a tracker tells of many bugs at once. A bug is read again if the base says otherwise."""
 
     id: str
@@ -64,9 +64,9 @@ class Client(ABC):
     def entries(self, bug_id: str, document: Any = None) -> list[Entry]:
         return list(attempt(f"{self.site.name} {bug_id}", self.read, bug_id, document))
 
-    def states(self, bug_ids: Sequence[str]) -> Iterable[BugState]:
+    def states(self, bug_ids: Sequence[str]) -> Iterable[TrackedState]:
         """Those of these bugs that the tracker still shows. Absence proves nothing, so the rest are read."""
-        return map(BugState, bug_ids)
+        return map(TrackedState, bug_ids)
 
     def is_private(self) -> bool:
         """Whether the tracker as a whole is, which no bug's time of change would show."""

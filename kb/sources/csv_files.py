@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from kb.records import BugKey, Record
 from kb.sources.addresses import is_digest
-from kb.sources.entries import Entry, Refusal, Report, SourceError, attempt
+from kb.sources.entries import Entry, Refusal, SourceError, TrackerReport, attempt
 from kb.sources.formats import tables
 from kb.sources.kinds import CsvReader, readers_of
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 
 
 class Column(NamedTuple):
@@ -33,7 +33,7 @@ class Table(NamedTuple):
         return list(dict.fromkeys(named))
 
 
-def find_table(source: Source, head: str) -> Table | None:
+def find_table(source: SourceFile, head: str) -> Table | None:
     """A file that is named as CSV is a table even if no reader knows its columns, so they can be chosen."""
     headers = list(tables.possible_headers(head, source.columns))
     for header in headers:
@@ -47,7 +47,7 @@ def find_table(source: Source, head: str) -> Table | None:
     return None
 
 
-def read_table(source: Source, table: Table) -> Iterator[Entry]:
+def read_table(source: SourceFile, table: Table) -> Iterator[Entry]:
     if not table.reader:
         labels = ", ".join(column.label[:40] for column in table.columns[:20])
         raise SourceError(f"Say which columns hold the title and the rest. These are not enough: {labels}.")
@@ -66,7 +66,7 @@ def read_table(source: Source, table: Table) -> Iterator[Entry]:
 
 def _has_time_of_change(record: Record) -> bool:
     """Joined pages of a tracker's export list a bug twice if it changed meanwhile, and the newer counts."""
-    return isinstance(record, Report) and bool(record.updated)
+    return isinstance(record, TrackerReport) and bool(record.updated)
 
 
 def _repeated_id(record: Record, first_line: int) -> str:

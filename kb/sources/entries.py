@@ -18,7 +18,7 @@ class SourceError(ValueError):
     """The message names the cause, in words for the person who is importing."""
 
 
-class Report(Record):
+class TrackerReport(Record):
     """A tracker's account of a bug, before its text is mined. What the source does not say is left out.
 
     A report without a title only adds comments to a bug. Comments' keys are the tracker's numbers.

@@ -11,7 +11,7 @@ class ServerError(FetchError):
     """A 5xx, a timeout or a dropped connection, which may pass."""
 
 
-class ThrottledError(FetchError):
+class RateLimitedError(FetchError):
     def __init__(self, message: str, wait: float) -> None:
         super().__init__(message)
         self.wait = wait
@@ -30,7 +30,7 @@ class GoneError(DeniedError):
 
 
 # After one of these, asking for another bug is of no use.
-FATAL = (TokenError, ThrottledError)
+FATAL = (TokenError, RateLimitedError)
 
 
 def error_in(data: Any) -> str:

@@ -12,7 +12,7 @@ from kb.sources.fetch_errors import FetchError
 from kb.sources.files import FileStart, read_file
 from kb.sources.http import Http
 from kb.sources.kinds import all_kinds, synced_kinds
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 
 
 def read_url(
@@ -41,7 +41,7 @@ def _read(
         path = Path(folder, "download")
         with path.open("wb") as file:
             http.download(url, file)
-        yield from read_file(Source(name, lambda: path.open("rb"), site or _exporting_site(url), columns))
+        yield from read_file(SourceFile(name, lambda: path.open("rb"), site or _exporting_site(url), columns))
 
 
 def _exporting_site(url: str) -> Site | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kb.sources import recognition
 from kb.sources.csv_files import Column
 from kb.sources.entries import Entry
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 
 
 class FileStart(NamedTuple):
@@ -19,6 +19,6 @@ class FileStart(NamedTuple):
         return [column.label for column in self.columns if not column.field]
 
 
-def read_file(source: Source) -> Iterator[Entry | FileStart]:
+def read_file(source: SourceFile) -> Iterator[Entry | FileStart]:
     yield FileStart(source.name, recognition.columns_of(source))
     yield from recognition.read(source)

@@ -15,8 +15,8 @@ from kb.sources.fetch_errors import (
     DeniedError,
     FetchError,
     GoneError,
+    RateLimitedError,
     ServerError,
-    ThrottledError,
     TokenError,
     error_in,
 )
@@ -34,7 +34,7 @@ _BUG_IS_PRIVATE = 102
 _ERRORS = {401: DeniedError, 403: DeniedError, 404: GoneError, 410: GoneError}
 
 
-class Reply(NamedTuple):
+class JsonReply(NamedTuple):
     data: Any
     next_url: str | None
 
@@ -71,7 +71,9 @@ class Http:
             items, url = self.reply(url)
             yield from items
 
-    def reply(self, path: str, parameters: Mapping[str, Any] | None = None, question: Any = None) -> Reply:
+    def reply(
+        self, path: str, parameters: Mapping[str, Any] | None = None, question: Any = None
+    ) -> JsonReply:
         """The JSON at a path below the address, or at a full address on the same server.
 
         A `question` is posted as JSON. It may be posted again, so it must change nothing.
@@ -89,7 +91,7 @@ class Http:
             raise FetchError(f"{_shown(response.url)} answered with {what}.") from None
         if error := error_in(data):
             raise FetchError(f"{_shown(response.url)} answered: {error}")
-        return Reply(data, response.links.get("next", {}).get("url"))
+        return JsonReply(data, response.links.get("next", {}).get("url"))
 
     def download(self, path: str, file: IO[bytes]) -> None:
         self._answer(_Request(path, {}, file=file))
@@ -119,7 +121,7 @@ class Http:
         reason = error_in(reply) or response.headers.get("X-Authentication-Denied-Reason", "")
         message = self._scrubbed(f"{_shown(url)} answered {status} {response.reason}. {reason}".strip())
         if (wait := wait_asked(response, body)) is not None:
-            return ThrottledError(f"{message} Try again later.", wait)
+            return RateLimitedError(f"{message} Try again later.", wait)
         is_about_bug = isinstance(reply, dict) and reply.get("code") == _BUG_IS_PRIVATE
         if status == HTTPStatus.UNAUTHORIZED and self.token and not is_about_bug:
             return TokenError(f"{message} The token may have expired.")

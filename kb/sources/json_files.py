@@ -14,8 +14,8 @@ from kb.sources.entries import MALFORMED, Entry, SourceError, attempt
 from kb.sources.fetch_errors import error_in
 from kb.sources.formats import json_stream
 from kb.sources.kinds import Document, JsonReader, readers_of
-from kb.sources.plain.shape import foreign_fields
-from kb.sources.source import Source
+from kb.sources.plain.foreign_json import foreign_fields
+from kb.sources.source_file import SourceFile
 
 _FIELDS_NAMED = 6
 
@@ -30,7 +30,7 @@ def is_json_lines(name: str, head: str) -> bool:
     return not is_one_document and objects * 2 >= len(lines)
 
 
-def read_json_lines(source: Source) -> Iterator[Entry]:
+def read_json_lines(source: SourceFile) -> Iterator[Entry]:
     dispatcher = _Dispatcher(readers_of(JsonReader), source.site)
     with source.binary() as file:
         for number, line in enumerate(iter(partial(file.readline, ENTRY_LIMIT + 1), b""), start=1):
@@ -40,7 +40,7 @@ def read_json_lines(source: Source) -> Iterator[Entry]:
                 yield from attempt(f"{source.name}, line {number}", dispatcher.read_line, line)
 
 
-def read_json(source: Source) -> Iterator[Entry]:
+def read_json(source: SourceFile) -> Iterator[Entry]:
     dispatcher = _Dispatcher(readers_of(JsonReader), source.site)
     lists = dispatcher.list_names
     envelope = cache(partial(_envelope, source, lists))
@@ -50,7 +50,7 @@ def read_json(source: Source) -> Iterator[Entry]:
             yield from attempt(place, dispatcher.read, document, list_name, envelope)
 
 
-def _envelope(source: Source, lists: list[str]) -> Document:
+def _envelope(source: SourceFile, lists: list[str]) -> Document:
     """The object around the list. It takes a second pass, as Jira sends field names after the issues."""
     with suppress(*MALFORMED), source.text() as file:
         for list_name, document in json_stream.documents(file, lists):

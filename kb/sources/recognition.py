@@ -11,7 +11,7 @@ from kb.sources.entries import Entry, Refusal, SourceError, attempt
 from kb.sources.formats import markdown, xml_stream
 from kb.sources.json_files import is_json_lines, read_json, read_json_lines
 from kb.sources.kinds import TextFile, TextReader, XmlReader, all_kinds, readers_of
-from kb.sources.source import DAMAGED, Source
+from kb.sources.source_file import DAMAGED, SourceFile
 
 _HOPELESS = 10_000
 _HEAD_SIZE = 256 * 1024
@@ -26,7 +26,7 @@ _FOREIGN_FILES = {
 }
 
 
-def read(source: Source) -> Iterator[Entry]:
+def read(source: SourceFile) -> Iterator[Entry]:
     """All that can be read. Never raises: a fault in the file ends it with a refusal."""
     try:
         refused_in_a_row = 0
@@ -42,7 +42,7 @@ def read(source: Source) -> Iterator[Entry]:
         yield Refusal(source.name, f"{error.strerror or error}.")
 
 
-def columns_of(source: Source) -> list[Column]:
+def columns_of(source: SourceFile) -> list[Column]:
     """What is made of each column, if this is a spreadsheet. A fault is left for `read` to report."""
     with suppress(SourceError, OSError, *DAMAGED):
         head = _head_of(source)
@@ -53,7 +53,7 @@ def columns_of(source: Source) -> list[Column]:
     return []
 
 
-def _head_of(source: Source) -> str:
+def _head_of(source: SourceFile) -> str:
     with source.binary() as file:
         start = file.read(_HEAD_SIZE).removeprefix(codecs.BOM_UTF8)
     for pattern, cause in _FOREIGN_FILES.items():
@@ -62,7 +62,7 @@ def _head_of(source: Source) -> str:
     return start.decode(errors="replace")
 
 
-def _read(source: Source) -> Iterator[Entry]:
+def _read(source: SourceFile) -> Iterator[Entry]:
     head = _head_of(source)
     if _WEB_PAGE.match(head):
         return _read_text(source, "This is a web page, but no Bugzilla bug's. Perhaps it is a sign-in page.")
@@ -81,12 +81,12 @@ def _read(source: Source) -> Iterator[Entry]:
     return _read_text(source)
 
 
-def _is_markdown(source: Source, head: str) -> bool:
+def _is_markdown(source: SourceFile, head: str) -> bool:
     """A table or a tag in a Markdown page does not make it CSV or XML."""
     return bool(markdown.SUFFIX.search(source.name)) and len(re.findall(r"(?m)^#{1,6} |^---$", head)) > 1
 
 
-def _read_xml(source: Source) -> Iterator[Entry]:
+def _read_xml(source: SourceFile) -> Iterator[Entry]:
     readers = {(each.root, each.element): each.read for each in readers_of(XmlReader)}
     with source.binary() as file:
         for number, (root, element) in enumerate(xml_stream.elements(file, readers), start=1):
@@ -94,7 +94,7 @@ def _read_xml(source: Source) -> Iterator[Entry]:
             yield from attempt(f"{source.name}, {element.tag} {number}", reader, root, element, source.site)
 
 
-def text_file_of(source: Source) -> TextFile:
+def text_file_of(source: SourceFile) -> TextFile:
     with source.text() as file:
         text = file.read(LOG_LIMIT + 1)
     if len(text) > LOG_LIMIT:
@@ -103,7 +103,7 @@ def text_file_of(source: Source) -> TextFile:
     return TextFile(source.name, "\n".join(line.rstrip(" ") for line in lines), source.site)
 
 
-def _read_text(source: Source, if_unknown: str = "") -> Iterator[Entry]:
+def _read_text(source: SourceFile, if_unknown: str = "") -> Iterator[Entry]:
     text_file = text_file_of(source)
     # Other YAML and HTML may well quote a bug's page, but are none.
     markup = (

@@ -14,7 +14,7 @@ from typing import TypeVar
 import requests
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
-from kb.sources.fetch_errors import ServerError, ThrottledError
+from kb.sources.fetch_errors import RateLimitedError, ServerError
 
 Answer = TypeVar("Answer")
 _MOST_FAILURES = 5
@@ -34,13 +34,13 @@ def patiently(ask: Callable[[], Answer], patience: float) -> Answer:
         )
 
     through_failures = policy(ServerError, wait_exponential(), _MOST_FAILURES)
-    through_throttling = policy(ThrottledError, _as_asked, _MOST_WAITS)
+    through_throttling = policy(RateLimitedError, _as_asked, _MOST_WAITS)
     return through_throttling(lambda: through_failures(ask))
 
 
 def _as_asked(state: RetryCallState) -> float:
     error = state.outcome and state.outcome.exception()
-    return max(error.wait, 1) if isinstance(error, ThrottledError) else 1
+    return max(error.wait, 1) if isinstance(error, RateLimitedError) else 1
 
 
 def wait_asked(response: requests.Response, body: bytes) -> float | None:

@@ -16,6 +16,7 @@ from kb.verification import states
 def analyse(record: Record, analyses: Analyses) -> None:
     """Do the slow part of `refresh` for a bug that is about to be stored. This reads no table."""
     search_index.analyse(record, analyses)
+    words_index.analyse(record, analyses)
 
 
 def refresh(
@@ -24,7 +25,7 @@ def refresh(
     """A bug that is `matched_as_before` keeps its search entry, and earlier runs are not matched again."""
     for batch in batched(bug_ids):
         search_index.update({*batch} - matched_as_before, analyses)
-        words_index.update(batch)
+        words_index.update(batch, analyses)
         states.update(batch)
         browse_index.update(batch)
         ChangedBugs.note({*batch} - matched_as_before)

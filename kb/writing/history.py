@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from kb.models import Bug, Change, User
 from kb.records import Plain, Record
 from kb.sources.mining.advice import ADVICE, source_of
-from kb.writing.identity import identity, paired
+from kb.writing.item_identity import identity, paired
 from kb.writing.parts import LISTS, SCALARS
 
 _READERS = {field: TypeAdapter(Record.__annotations__[field]) for field in (*SCALARS, *LISTS)}

@@ -12,7 +12,7 @@ from kb.redaction.redact import redact
 from kb.sources.mining.advice import ADVICE, copied_text
 from kb.writing.catalog import Catalog, details_of
 from kb.writing.history import Difference, is_restricted, restricted
-from kb.writing.identity import identity, is_same_error, paired
+from kb.writing.item_identity import identity, is_same_error, paired
 from kb.writing.parts import LISTS, SCALARS
 
 FACTS = ("symptoms", "fixes", "errata", "links", "verifications", "suggested_remedies", "dismissed_errors")

@@ -6,7 +6,7 @@ from kb.models import BugLink, Erratum
 from kb.models.visibility import Viewer, sees_restricted
 from kb.records import BugKey, LinkRecord, Record
 from kb.writing.history import is_restricted, restricted
-from kb.writing.identity import identity
+from kb.writing.item_identity import identity
 from kb.writing.parts import LISTS
 
 # A bug holds each of these once, so a second copy would take the place of the first.

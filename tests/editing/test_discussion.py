@@ -9,7 +9,7 @@ from kb.importing.importer import Importer
 from kb.models import Bug
 from kb.models.visibility import Operator
 from kb.sources import recognition
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 from kb.writing import Author
 from tests.pages import form_in
 from tests.sources.test_remedies import ADVICE, OTHER_ADVICE, issue
@@ -18,7 +18,7 @@ ERROR = issue()["body"]
 
 
 def imported(*comments):
-    source = Source.holding("issue.json", json.dumps(issue(*comments, labels=["affects/5.0.2"])).encode())
+    source = SourceFile.holding("issue.json", json.dumps(issue(*comments, labels=["affects/5.0.2"])).encode())
     list(Importer(Author("import")).run(recognition.read(source)))
     return Bug.objects.get()
 

@@ -159,14 +159,14 @@ def test_advisory_and_bug_meet_in_either_order(order, bug, is_covered, load):
     assert [each.release for each in stored().errata] == ["2.4.3"] * is_covered
 
 
-def test_report_without_id_is_offered_its_twin(load, add_bug):
-    twin = add_bug(body=ERROR)
+def test_report_without_id_is_offered_its_likely_duplicate(load, add_bug):
+    original = add_bug(body=ERROR)
     page = f"Description of problem:\nIt stalls\n\nActual results:\n{ERROR}\n"
-    assert f"seems to be the same bug as {twin}" in load(page).out
+    assert f"seems to be the same bug as {original}" in load(page).out
     assert Bug.objects.count() == 2
     assert load(page, "--merge").out.endswith("Bugs: 1 merged.\n")
     assert load(page).out == "Bugs: 1 unchanged.\n"
-    assert Bug.objects.get() == twin
+    assert Bug.objects.get() == original
 
 
 EVERYTHING = {

@@ -194,7 +194,7 @@ def test_trackers_are_added_changed_and_removed(client_of):
 
 
 def test_paste_preview_and_merge_in_the_browser(page, sign_in, add_user, add_bug, assert_accessible):
-    twin = add_bug(title="Ledger stalls", body=ERROR)
+    original = add_bug(title="Ledger stalls", body=ERROR)
     Tracker.objects.create(
         **TRACKER, started=timezone.now(), finished=timezone.now(), error="It answered 500"
     )
@@ -208,5 +208,5 @@ def test_paste_preview_and_merge_in_the_browser(page, sign_in, add_user, add_bug
     assert page.get_by_label("Merge it into that bug").is_checked()
     assert_accessible(page)
     page.get_by_role("button", name="Save").click()
-    page.wait_for_url(f"**{twin.get_absolute_url()}")
-    assert Bug.objects.get() == twin
+    page.wait_for_url(f"**{original.get_absolute_url()}")
+    assert Bug.objects.get() == original

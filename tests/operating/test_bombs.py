@@ -7,7 +7,7 @@ import lzma
 
 import pytest
 
-from kb.sources import recognition, source
+from kb.sources import recognition, source_file
 from kb.sources.formats import json_stream, tables, xml_stream
 from tests.sources.reading import entries, one, refusal
 
@@ -18,7 +18,7 @@ MANY = 200
 def small_limits(monkeypatch):
     for module in (json_stream, tables, xml_stream):
         monkeypatch.setattr(module, "VALUE_LIMIT", MANY // 2)
-    monkeypatch.setattr(source, "LOG_LIMIT", 1000)
+    monkeypatch.setattr(source_file, "LOG_LIMIT", 1000)
     monkeypatch.setattr(recognition, "_HOPELESS", 5)
 
 

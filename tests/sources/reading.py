@@ -3,9 +3,9 @@
 import json
 
 from kb.sources import recognition
-from kb.sources.entries import Refusal, Report
-from kb.sources.source import Source
-from kb.sources.updating import updated
+from kb.sources.entries import Refusal, TrackerReport
+from kb.sources.report_records import updated
+from kb.sources.source_file import SourceFile
 
 ERROR = "java.net.SocketTimeoutException: lease renewal timed out for ledger\n\tat com.example.Ledger.renew(Ledger.java:41)"
 ERRATUM_NOTICE = """Since the problem described in this bug report should be
@@ -21,8 +21,8 @@ https://errata.example.com/RHBA-2024:0101"""
 def entries(content, name="file", site=None):
     content = content if isinstance(content, str | bytes) else json.dumps(content, indent=1)
     data = content.encode() if isinstance(content, str) else content
-    found = recognition.read(Source.holding(name, data, site))
-    return [updated(None, each) if isinstance(each, Report) and each.title else each for each in found]
+    found = recognition.read(SourceFile.holding(name, data, site))
+    return [updated(None, each) if isinstance(each, TrackerReport) and each.title else each for each in found]
 
 
 def one(content, **options):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.sources.bugzilla.search import Search
+from kb.sources.bugzilla.search import BugzillaSearch
 from kb.sources.github.client import api_address
 from tests.sources.reading import one
 
@@ -45,7 +45,9 @@ def test_pull_request_must_close_this_repositorys_issue(repository, text, is_fix
 
 @given(st.dictionaries(st.integers(1, 30), st.sampled_from(["OP", "CP", "noop", "product", "component"])))
 def test_custom_search_becomes_one_group_without_gaps(rows):
-    parameters = Search("j_top=OR&" + "&".join(f"f{n}={field}" for n, field in rows.items())).parameters
+    parameters = BugzillaSearch(
+        "j_top=OR&" + "&".join(f"f{n}={field}" for n, field in rows.items())
+    ).parameters
     count = sum(bool(re.fullmatch(r"f\d+", name)) for name in parameters)
     fields = [parameters[f"f{number}"][0] for number in range(1, count + 1)]
     depths = [fields[:end].count("OP") - fields[:end].count("CP") for end in range(1, count + 1)]

@@ -1,7 +1,7 @@
 import pytest
 
-from kb.sources.entries import Report
-from kb.sources.updating import updated
+from kb.sources.entries import TrackerReport
+from kb.sources.report_records import updated
 from tests.sources.reading import ERRATUM_NOTICE, ERROR, links
 
 PULL = "https://github.com/acme/widget/pull/5"
@@ -15,7 +15,7 @@ def thread(*comments, **fields):
         for number, each in enumerate(comments, 1)
     ]
     return updated(
-        None, Report(**{"id": "41", "title": "Stalls", "body": ERROR, "comments": comments} | fields)
+        None, TrackerReport(**{"id": "41", "title": "Stalls", "body": ERROR, "comments": comments} | fields)
     )
 
 

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from kb.records import Record
 from kb.sources import recognition
 from kb.sources.plain.spreadsheet import FIELDS, fields_of
-from kb.sources.source import Source
+from kb.sources.source_file import SourceFile
 from tests.sources.reading import entries, one, refusal
 
 CELLS = "7,Error: lease lost,2.4.1,2.4.3,Restart it"
 
 
 def sheet(text, **chosen):
-    return replace(Source.holding("list.csv", text.encode()), columns=chosen)
+    return replace(SourceFile.holding("list.csv", text.encode()), columns=chosen)
 
 
 @pytest.mark.parametrize(
@@ -93,4 +93,4 @@ def test_fix_that_is_no_address_is_the_solution():
 
 def test_markdown_table_is_no_spreadsheet():
     page = b"# Errors\n\n| Error | Cause | Workaround |\n|---|---|---|\n| a | b | c |\n"
-    assert recognition.columns_of(Source.holding("page.md", page)) == []
+    assert recognition.columns_of(SourceFile.holding("page.md", page)) == []

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from kb.importing.clashes import Clash
+from kb.importing.id_clashes import IdClash
 from kb.importing.importer import Importer
 from kb.importing.locations import read_location
 from kb.importing.process_pool import collect_garbage_seldom
@@ -39,7 +39,7 @@ class Command(BaseCommand):
             "--tracker", type=Site.typed, help="the tracker's address or name, for files that do not give it"
         )
         parser.add_argument(
-            "--merge", action="store_true", help="merge each report without an id into its likely twin"
+            "--merge", action="store_true", help="merge each report without an id into its likely duplicate"
         )
         parser.add_argument(
             "--replace", action="store_true", help="replace a bug even by one that only shares its id"
@@ -69,11 +69,11 @@ class Command(BaseCommand):
         for number, result in enumerate(importer.run(entries)):
             if not isinstance(result, Imported):
                 self.stderr.write(printable(str(result)))
-                has_clashes |= isinstance(result, Clash)
+                has_clashes |= isinstance(result, IdClash)
                 continue
             if options["verbosity"] > 1 or (dry_run and number < _LISTED):
                 self.stdout.write(printable(_described(result)))
-            self._mention_twin(result)
+            self._mention_likely_duplicate(result)
             if options["verbosity"] and time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                 self.stdout.write(f"So far: {importer.totals}")
                 self.stdout.flush()
@@ -98,15 +98,15 @@ class Command(BaseCommand):
                     self.stderr.write(printable(note), style_func=str)
                 yield entry
 
-    def _mention_twin(self, result: Imported) -> None:
-        if not (result.twin and isinstance(result.knowledge, Record)):
+    def _mention_likely_duplicate(self, result: Imported) -> None:
+        if not (result.likely_duplicate and isinstance(result.knowledge, Record)):
             return
-        report, twin = result.knowledge.id, printable(str(result.twin))
+        report, duplicate = result.knowledge.id, printable(str(result.likely_duplicate))
         if result.outcome == Outcome.MERGED:
-            self.stdout.write(f"Merged {report} into {twin}")
+            self.stdout.write(f"Merged {report} into {duplicate}")
         else:
             self.stdout.write(
-                f"{report} seems to be the same bug as {twin}\n  Run again with --merge to merge them."
+                f"{report} seems to be the same bug as {duplicate}\n  Run again with --merge to merge them."
             )
 
 

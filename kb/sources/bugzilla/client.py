@@ -7,12 +7,12 @@ from typing import Any
 
 from kb.batches import batched
 from kb.sources.bugzilla.rest import read_bug
-from kb.sources.bugzilla.search import USUAL_NAMES, Search
+from kb.sources.bugzilla.search import USUAL_NAMES, BugzillaSearch
 from kb.sources.client import (
     BEGINNING,
-    BugState,
     ChangeRow,
     Client,
+    TrackedState,
     change_row,
     check_parameters,
     oldest_first,
@@ -46,10 +46,10 @@ class BugzillaClient(Client):
             bug["comments"] = self._get(f"rest/bug/{bug_id}/comment")["bugs"][str(bug["id"])]["comments"]
         return read_bug(bug, self.site)
 
-    def states(self, bug_ids: Sequence[str]) -> Iterator[BugState]:
+    def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         for asked in batched(bug_ids, _SMALLEST_PAGE):
             for bug in self._get("rest/bug", {"id": ",".join(asked)} | _BARE)["bugs"]:
-                yield BugState(str(bug["id"]), moment(bug.get("last_change_time")))
+                yield TrackedState(str(bug["id"]), moment(bug.get("last_change_time")))
 
     def _page(
         self, search: dict[str, Any], since: datetime, offset: int | None
@@ -79,8 +79,8 @@ class BugzillaClient(Client):
         return listed, after if has_more else None
 
     @cached_property
-    def _search(self) -> Search:
-        return Search(self.query)
+    def _search(self) -> BugzillaSearch:
+        return BugzillaSearch(self.query)
 
     def _get(self, path: str, parameters: dict[str, Any] | None = None) -> Any:
         return self.http.get(path, self._dialect | (parameters or {}))

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from kb.sources.addresses import Site
 from kb.sources.bugzilla.rest import read_bug
-from kb.sources.entries import Report, SourceError
+from kb.sources.entries import SourceError, TrackerReport
 from kb.sources.formats.tables import Row
 from kb.sources.formats.xml_stream import text_at, texts_at
 from kb.sources.plain import spreadsheet
@@ -52,7 +52,7 @@ _FIELDS |= {
 _XML_LISTS = ("dependson", "blocked", "group", "see_also", "version", "component", "target_release")
 
 
-def read_xml(root: Element, element: Element, site: Site | None) -> Iterator[Report]:
+def read_xml(root: Element, element: Element, site: Site | None) -> Iterator[TrackerReport]:
     if error := element.get("error"):
         raise SourceError(f"Bugzilla did not export bug {text_at(element, 'bug_id')}: {error}.")
     bug: dict[str, Any] = {child.tag: (child.text or "").strip() for child in element}
@@ -78,7 +78,7 @@ def is_bug_list(columns: list[str]) -> bool:
     return "bug_id" in columns and "summary" in (_REST_NAMES.get(column, column) for column in columns)
 
 
-def read_row(row: Row, site: Site | None) -> Iterator[Report]:
+def read_row(row: Row, site: Site | None) -> Iterator[TrackerReport]:
     row.require_every_cell()
     # For signed-in users Bugzilla writes each backslash as a full-width one.
     bug = {column: ",".join(cells).replace("\uff3c", "\\") for column, cells in row.values().items()}

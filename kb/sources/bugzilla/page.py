@@ -6,9 +6,9 @@ from typing import Any
 
 from kb.records import LOCAL_TRACKER
 from kb.sources.addresses import URL, Site, digest_id
+from kb.sources.bugzilla.headerless_comments import ERRATUM_NOTICE, REPORT_HEADING, comments_of
 from kb.sources.bugzilla.rest import RED_HAT, read_bug
-from kb.sources.bugzilla.run_together import ERRATUM_NOTICE, REPORT_HEADING, comments_of
-from kb.sources.entries import Report
+from kb.sources.entries import TrackerReport
 from kb.sources.kinds import TextFile
 from kb.sources.mining.errata import ERRATUM_NAME
 from kb.sources.mining.symptoms import headline
@@ -75,7 +75,7 @@ def is_bare_report(file: TextFile) -> bool:
     return has_headings or bool(ERRATUM_NOTICE.search(" ".join(file.text.split())))
 
 
-def read_page(file: TextFile) -> Iterator[Report]:
+def read_page(file: TextFile) -> Iterator[TrackerReport]:
     text = _FOOTER.sub("", file.text)
     headers = _comment_headers(text)
     above = text[: headers[0].start()] if headers else text
@@ -87,7 +87,7 @@ def read_page(file: TextFile) -> Iterator[Report]:
     return read_copy(bug, header, file.site)
 
 
-def read_copy(bug: dict[str, Any], header: str, site: Site | None) -> Iterator[Report]:
+def read_copy(bug: dict[str, Any], header: str, site: Site | None) -> Iterator[TrackerReport]:
     """`bug` has the fields that were found in the page's `header`, and its comments."""
     if bug["comments"] and bug["comments"][0]["count"] == 0:
         bug.setdefault("creation_time", bug["comments"][0].get("time"))

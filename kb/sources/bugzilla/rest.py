@@ -6,7 +6,7 @@ from typing import Any
 
 from kb.records import CommentRecord, ErratumRecord, FixRecord, LinkRecord
 from kb.sources.addresses import Site, bug_page
-from kb.sources.entries import Report, SourceError
+from kb.sources.entries import SourceError, TrackerReport
 from kb.sources.mining.errata import ERRATUM_NAME, erratum_titled
 from kb.sources.mining.fixes import change_url
 from kb.sources.values import given, joined, listed, moment
@@ -38,14 +38,14 @@ def is_comment_list(document: dict[str, Any]) -> bool:
     return isinstance(document.get("bugs"), dict)
 
 
-def read_bug(bug: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_bug(bug: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     if "summary" not in bug:
         held = "change history" if "history" in bug else "no summary"
         raise SourceError(f"Bug {bug['id']} has {held} and no fields to import. Export it from /rest/bug.")
     site = site or (RED_HAT if _RED_HAT_FIELDS & bug.keys() else Site("bugzilla"))
     outside = list(_outside_facts(bug))
     is_complete = "depends_on" in bug
-    yield Report.model_validate(
+    yield TrackerReport.model_validate(
         {name: given(bug[field]) for field, name in _TEXT_FIELDS.items() if field in bug}
         | {
             "id": bug["id"],
@@ -70,12 +70,14 @@ def read_bug(bug: dict[str, Any], site: Site | None) -> Iterator[Report]:
     )
 
 
-def read_comment_list(document: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_comment_list(document: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     for bug_id, bug in document["bugs"].items():
         if comments := bug.get("comments"):
             # Such a reply may have been asked for only the newest comments.
             thread = _thread(comments) | {"has_all_comments": False}
-            yield Report.model_validate({"id": bug_id, "tracker": site.name if site else "bugzilla"} | thread)
+            yield TrackerReport.model_validate(
+                {"id": bug_id, "tracker": site.name if site else "bugzilla"} | thread
+            )
 
 
 def _thread(comments: list[dict[str, Any]]) -> dict[str, object]:

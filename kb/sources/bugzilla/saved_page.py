@@ -8,7 +8,7 @@ from bs4.element import NavigableString, PreformattedString
 
 from kb.sources.addresses import URL, Site, bug_page
 from kb.sources.bugzilla.page import TIME, fields_in, read_copy
-from kb.sources.entries import Report
+from kb.sources.entries import TrackerReport
 from kb.sources.formats.html import markdown_of
 from kb.sources.kinds import TextFile
 
@@ -26,7 +26,7 @@ def is_saved_page(file: TextFile) -> bool:
     return file.text.lstrip().startswith("<") and bool(_MARK.search(file.text))
 
 
-def read_saved_page(file: TextFile) -> Iterator[Report]:
+def read_saved_page(file: TextFile) -> Iterator[TrackerReport]:
     soup = BeautifulSoup(file.text, "html.parser")
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
     site = _site(file.text, soup) or file.site

@@ -26,7 +26,7 @@ _SHORTHANDS = ("quicksearch", "namedcmd")
 _STATE_FIELDS = {"bug_status": "status", "status": "status", "resolution": "resolution"}
 
 
-class Search:
+class BugzillaSearch:
     def __init__(self, query: str) -> None:
         given = {name: values for name, values in parameters_of(query).items() if name not in _OF_THE_PAGE}
         if any(name in given for name in _SHORTHANDS):

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from kb.batches import batched
-from kb.sources.client import BugState, ChangeRow, Client, change_row
+from kb.sources.client import ChangeRow, Client, TrackedState, change_row
 from kb.sources.discourse.topics import read_topic
 from kb.sources.entries import Entry
 from kb.sources.http import Http
@@ -52,13 +52,13 @@ class DiscourseClient(Client):
             posts += self.http.get(f"t/{bug_id}/posts.json", wanted)["post_stream"]["posts"]
         return read_topic(topic | {"read_restricted": self._is_restricted(topic)}, self.site)
 
-    def states(self, bug_ids: Sequence[str]) -> Iterator[BugState]:
+    def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         """Accepting an answer does not bump a topic, but the list shows whether there is one."""
         for asked in batched(bug_ids, _CHUNK):
             for topic in self.http.get("latest.json", {"topic_ids": ",".join(asked)})["topic_list"]["topics"]:
                 if topic.get("visible") is not False and not self._is_restricted(topic):
                     resolution = {True: "solved", False: ""}.get(topic.get("has_accepted_answer"))
-                    yield BugState(str(topic["id"]), moment(topic.get("last_posted_at")), resolution)
+                    yield TrackedState(str(topic["id"]), moment(topic.get("last_posted_at")), resolution)
 
     def _is_restricted(self, topic: dict[str, Any]) -> bool:
         """Without a key the forum shows only what is public."""

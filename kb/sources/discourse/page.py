@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kb.records import LOCAL_TRACKER
 from kb.sources.addresses import URL, Site, bug_page, digest_id
 from kb.sources.discourse.topics import read_topic
-from kb.sources.entries import Report
+from kb.sources.entries import TrackerReport
 
 # The number stands alone, or ends the line of the post's author and date.
 _POST_NUMBER = re.compile(
@@ -27,7 +27,7 @@ def is_page(text: str) -> bool:
     return len(numbers) > 1 and len(text[numbers[0].end() : numbers[1].start()].split()) > 3
 
 
-def read_page(text: str, site: Site | None) -> Iterator[Report]:
+def read_page(text: str, site: Site | None) -> Iterator[TrackerReport]:
     numbers = _post_numbers(text)
     ends = [number.start() for number in numbers[1:]] + [len(text)]
     bodies = [_LIKES.sub("", text[each.end() : end]).strip() for each, end in zip(numbers, ends, strict=True)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from kb.records import CommentRecord
 from kb.sources.addresses import Site
-from kb.sources.entries import Report, SourceError
+from kb.sources.entries import SourceError, TrackerReport
 from kb.sources.formats.html import markdown_of
 from kb.sources.mining.advice import attributed
 from kb.sources.values import moment
@@ -26,7 +26,7 @@ def is_topic_list(document: dict[str, Any]) -> bool:
     return "topic_list" in document
 
 
-def read_topic(topic: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_topic(topic: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     """A topic, or a further chunk of its posts, which has no title."""
     site = site or Site("discourse")
     posts = topic["post_stream"]["posts"]
@@ -54,14 +54,14 @@ def read_topic(topic: dict[str, Any], site: Site | None) -> Iterator[Report]:
             "restricted": is_private or bool(topic.get("deleted_at") or topic.get("read_restricted")),
             "has_all_comments": len(posts) >= len(topic["post_stream"].get("stream") or posts),
         }
-    yield Report.model_validate(fields)
+    yield TrackerReport.model_validate(fields)
 
 
-def read_post(post: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_post(post: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     yield from read_topic({"id": post["topic_id"], "post_stream": {"posts": [post]}}, site)
 
 
-def read_topic_list(document: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_topic_list(document: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     raise SourceError("This list of Discourse topics holds no posts. Import /t/ID.json, or sync the forum.")
 
 

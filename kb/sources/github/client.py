@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from kb.sources.addresses import Site
 from kb.sources.client import (
     BEGINNING,
-    BugState,
     ChangeRow,
     Client,
+    TrackedState,
     change_row,
     check_parameters,
     oldest_first,
@@ -78,10 +78,10 @@ class GitHubClient(Client):
         issue |= {"repository": self._repository, "html_url": self.site.page(f"issues/{bug_id}")}
         return (report.but(has_all_comments=True) for report in read_issue(issue, self.site))
 
-    def states(self, bug_ids: Sequence[str]) -> Iterator[BugState]:
+    def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         for bug_id in bug_ids:
             with suppress(DeniedError, ServerError):
-                yield BugState(bug_id, moment(self._issue(bug_id)["updated_at"]))
+                yield TrackedState(bug_id, moment(self._issue(bug_id)["updated_at"]))
 
     def is_private(self) -> bool:
         """A repository that turns private answers a stranger as one that does not exist."""

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from kb.records import CommentRecord, FixRecord, LinkRecord
 from kb.sources.addresses import Site, bug_page
-from kb.sources.entries import Report, SourceError
-from kb.sources.forges import is_bot, labelled_fields, milestone_fields, without_hints
+from kb.sources.entries import SourceError, TrackerReport
+from kb.sources.issue_fields import is_bot, labelled_fields, milestone_fields, without_hints
 from kb.sources.mining.fixes import change_url
 from kb.sources.values import given, moment
 
@@ -34,7 +34,7 @@ def is_comment(document: dict[str, Any]) -> bool:
     return "issue_url" in document and "body" in document
 
 
-def read_issue(document: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_issue(document: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     """Pull requests, which GitHub lists among the issues, are not bugs."""
     issue = _with_rest_names(document)
     url = issue.get("html_url") or issue.get("url") or ""
@@ -47,7 +47,7 @@ def read_issue(document: dict[str, Any], site: Site | None) -> Iterator[Report]:
     reason = given(issue.get("state_reason")).lower().replace("_", " ")
     is_closed = given(issue.get("state")).lower() == "closed"
     comments = issue.get("comments")
-    yield Report.model_validate(
+    yield TrackerReport.model_validate(
         {
             "id": issue["number"],
             "tracker": site.name,
@@ -72,9 +72,9 @@ def read_issue(document: dict[str, Any], site: Site | None) -> Iterator[Report]:
     )
 
 
-def read_comment(comment: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_comment(comment: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     if page := bug_page(comment["html_url"]):
-        yield Report(id=page.id, tracker=page.site.name, comments=(_comment(comment),))
+        yield TrackerReport(id=page.id, tracker=page.site.name, comments=(_comment(comment),))
 
 
 def _with_rest_names(document: dict[str, Any]) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from kb.batches import batched
 from kb.sources.addresses import Site
 from kb.sources.client import (
     BEGINNING,
-    BugState,
     ChangeRow,
     Client,
+    TrackedState,
     change_row,
     check_parameters,
     oldest_first,
@@ -67,10 +67,10 @@ class GitLabClient(Client):
         }
         return (report.but(has_all_comments=notes is not None) for report in read_issue(issue, self.site))
 
-    def states(self, bug_ids: Sequence[str]) -> Iterator[BugState]:
+    def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         for some in batched(filter(str.isdigit, bug_ids), _PAGE_SIZE):
             for issue in self._all(f"{self._path}/issues", {"iids[]": some, "state": "all"}):
-                yield BugState(str(issue["iid"]), moment(issue["updated_at"]))
+                yield TrackedState(str(issue["iid"]), moment(issue["updated_at"]))
 
     def is_private(self) -> bool:
         return self._is_private

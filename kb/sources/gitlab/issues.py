@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from kb.records import CommentRecord, FixRecord, LinkRecord
 from kb.sources.addresses import Site
-from kb.sources.entries import Report
-from kb.sources.forges import is_bot, labelled_fields, milestone_fields, without_hints
+from kb.sources.entries import TrackerReport
+from kb.sources.issue_fields import is_bot, labelled_fields, milestone_fields, without_hints
 from kb.sources.kinds import Document
 from kb.sources.values import given, moment
 
@@ -33,7 +33,7 @@ def is_note(document: Document) -> bool:
     return "noteable_type" in document and "body" in document
 
 
-def read_issue(issue: Document, site: Site | None) -> Iterator[Report]:
+def read_issue(issue: Document, site: Site | None) -> Iterator[TrackerReport]:
     """Merge requests and milestones, which have the same marks, are not bugs."""
     page = _ISSUE_PAGE.match(issue.get("web_url") or "")
     if "source_branch" in issue or (issue.get("web_url") and not page):
@@ -46,7 +46,7 @@ def read_issue(issue: Document, site: Site | None) -> Iterator[Report]:
     originals = list(_originals(events, site))
     is_closed = issue.get("state") == "closed"
     resolution = _resolution(issue, labels, originals) if is_closed else ""
-    yield Report.model_validate(
+    yield TrackerReport.model_validate(
         {
             "id": number,
             "tracker": site.name,
@@ -72,9 +72,9 @@ def read_issue(issue: Document, site: Site | None) -> Iterator[Report]:
     )
 
 
-def read_note(note: Document, site: Site | None) -> Iterator[Report]:
+def read_note(note: Document, site: Site | None) -> Iterator[TrackerReport]:
     if note["noteable_type"] == "Issue" and not note.get("system"):
-        yield Report(
+        yield TrackerReport(
             id=note["noteable_iid"], tracker=site.name if site else "gitlab", comments=(_comment(note),)
         )
 

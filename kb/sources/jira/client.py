@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from kb.batches import batched
 from kb.sources.addresses import ISSUE_KEY, Site
-from kb.sources.client import BugState, ChangeRow, Client, change_row, oldest_first
-from kb.sources.entries import Entry, Report
+from kb.sources.client import ChangeRow, Client, TrackedState, change_row, oldest_first
+from kb.sources.entries import Entry, TrackerReport
 from kb.sources.fetch_errors import FATAL, DeniedError, FetchError, ServerError, TokenError
 from kb.sources.http import Http
 from kb.sources.jira.rest import read_issue
@@ -59,9 +59,9 @@ class JiraClient(Client):
     def entries(self, bug_id: str, document: Any = None) -> list[Entry]:
         """An issue that was moved answers under its new key, and the stored one must follow its state."""
         entries = super().entries(bug_id, document)
-        return [each.but(id=bug_id) if isinstance(each, Report) else each for each in entries]
+        return [each.but(id=bug_id) if isinstance(each, TrackerReport) else each for each in entries]
 
-    def states(self, bug_ids: Sequence[str]) -> Iterator[BugState]:
+    def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         for asked in batched(bug_ids, _PAGE_SIZE):
             keys = ",".join(f'"{key}"' for key in asked if ISSUE_KEY.fullmatch(key))
             try:
@@ -71,11 +71,11 @@ class JiraClient(Client):
             except FetchError:  # Some servers refuse the whole search over one key.
                 continue
 
-    def _states_found(self, jql: str, most: int) -> Iterator[BugState]:
+    def _states_found(self, jql: str, most: int) -> Iterator[TrackedState]:
         continuation = None
         for _ in range(most):
             issues, continuation = self._search(jql, continuation, fields="updated", validateQuery="false")
-            yield from (BugState(issue["key"], moment(issue["fields"]["updated"])) for issue in issues)
+            yield from (TrackedState(issue["key"], moment(issue["fields"]["updated"])) for issue in issues)
             if continuation is None:
                 return
 

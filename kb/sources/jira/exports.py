@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from kb.sources.addresses import Site, bug_page
-from kb.sources.entries import UNNUMBERED, Report
+from kb.sources.entries import UNNUMBERED, TrackerReport
 from kb.sources.formats.html import markdown_of
 from kb.sources.formats.tables import Row
 from kb.sources.formats.xml_stream import text_at, texts_at
@@ -23,7 +23,7 @@ def is_issue_list(columns: list[str]) -> bool:
     return "issue_key" in columns and "summary" in columns
 
 
-def read_row(row: Row, site: Site | None) -> Iterator[Report]:
+def read_row(row: Row, site: Site | None) -> Iterator[TrackerReport]:
     row.require_every_cell()
     values = row.values()
     fields: dict[str, Any] = {}
@@ -53,7 +53,7 @@ def _csv_comment(position: int, cell: str) -> dict[str, object]:
     return {"id": f"{UNNUMBERED}{position}", "created": created, "author": author, "body": body}
 
 
-def read_xml(root: Element, item: Element, site: Site | None) -> Iterator[Report]:
+def read_xml(root: Element, item: Element, site: Site | None) -> Iterator[TrackerReport]:
     fields: dict[str, Any] = {name: text_at(item, name) for name in (*_SINGLE_FIELDS, "project", "security")}
     comments = [_xml_comment(comment) for comment in item.iterfind("comments/comment")]
     fields |= {

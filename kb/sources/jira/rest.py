@@ -5,7 +5,7 @@ from typing import Any
 
 from kb.records import CommentRecord, FixRecord, LinkRecord
 from kb.sources.addresses import URL, Site, bug_page
-from kb.sources.entries import Report, SourceError
+from kb.sources.entries import SourceError, TrackerReport
 from kb.sources.jira import adf, wiki
 from kb.sources.mining.fixes import change_url
 from kb.sources.values import given, joined, listed, moment
@@ -43,7 +43,7 @@ def is_comment_page(document: dict[str, Any]) -> bool:
     return "comments" in document and "startAt" in document
 
 
-def read_issue(issue: dict[str, Any], site: Site | None, names: Mapping[str, str]) -> Iterator[Report]:
+def read_issue(issue: dict[str, Any], site: Site | None, names: Mapping[str, str]) -> Iterator[TrackerReport]:
     """`names` gives the name of each custom field by its id, which differs from site to site."""
     key, fields = issue["key"], issue.get("fields") or {}
     if "summary" not in fields:
@@ -79,7 +79,7 @@ def read_issue(issue: dict[str, Any], site: Site | None, names: Mapping[str, str
             "has_all_comments": len(thread.get("comments", ())) == thread.get("total"),
         },
     }
-    yield Report.model_validate(
+    yield TrackerReport.model_validate(
         {name: value for field in stated.keys() & fields.keys() for name, value in stated[field].items()}
         | {
             "id": key,
@@ -101,11 +101,11 @@ def read_issue(issue: dict[str, Any], site: Site | None, names: Mapping[str, str
     )
 
 
-def read_comment_page(page: dict[str, Any], site: Site | None) -> Iterator[Report]:
+def read_comment_page(page: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     for comment in page["comments"]:
         if not (issue := bug_page(comment.get("self", ""))):
             raise SourceError("These Jira comments do not name their issue's key. Export the issue itself.")
-        yield Report(id=issue.id, tracker=issue.site.name, comments=(_comment(comment),))
+        yield TrackerReport(id=issue.id, tracker=issue.site.name, comments=(_comment(comment),))
 
 
 def _text(body: Any) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kb.records import Record, VerificationRecord
-from kb.sources.mining import setup
+from kb.sources.mining import environment
 from kb.sources.mining.advice import ADVICE, blames_configuration, find_advice, source_of
 from kb.sources.mining.builds import versions_in
 from kb.sources.mining.errata import closing_resolution, find_errata
@@ -74,17 +74,17 @@ def _may_be_own(version: str, record: Record) -> bool:
 
 def _setup(record: Record, public: Sequence[Post]) -> dict[str, Any]:
     symptoms = "\n".join(symptom.text for symptom in record.symptoms if not symptom.restricted)
-    pin = setup.find_pin(public, symptoms)
+    pin = environment.find_pin(public, symptoms)
     shipped = [erratum.product for erratum in record.errata if erratum.product and not erratum.restricted]
     product = record.product or (pin.product if pin else "".join(shipped[:1]))
     fields: dict[str, Any] = {
-        "platforms": [*record.platforms, *setup.find_platforms(record)],
-        "affects": [*record.affects, *setup.find_affected(record.but(product=product))],
+        "platforms": [*record.platforms, *environment.find_platforms(record)],
+        "affects": [*record.affects, *environment.find_affected(record.but(product=product))],
         "product": product,
     }
     if pin and pin.product == product:
         fields["affects"].append(pin.version)
-        fields["environment"] = record.environment or setup.find_environment(public, symptoms)
+        fields["environment"] = record.environment or environment.find_environment(public, symptoms)
     return fields
 
 

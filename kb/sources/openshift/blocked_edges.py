@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kb.records import LinkRecord
 from kb.sources.addresses import bug_page
-from kb.sources.entries import Report, SourceError
+from kb.sources.entries import SourceError, TrackerReport
 from kb.sources.formats.yaml import load_yaml
 from kb.sources.kinds import Document, TextFile
 from kb.versions.names import OPENSHIFT
@@ -19,7 +19,7 @@ def is_blocked_edge(file: TextFile) -> bool:
     return bool(re.search(r"(?m)^to: *[\"']?\d+\.\d", head) and re.search(r"(?m)^from: ", head))
 
 
-def read_blocked_edge(file: TextFile) -> Iterator[Report]:
+def read_blocked_edge(file: TextFile) -> Iterator[TrackerReport]:
     """The files of one risk share its name, so each adds its release to the same bug."""
     edge = load_yaml(file.text)
     if not isinstance(edge, dict):
@@ -29,7 +29,7 @@ def read_blocked_edge(file: TextFile) -> Iterator[Report]:
     # Early files have no name, and give their reason in a comment, if at all.
     remarks = " ".join(re.findall(r"(?m)^# ?(.*)", file.text))
     page = bug_page(edge.get("url", ""))
-    yield Report.model_validate(
+    yield TrackerReport.model_validate(
         {
             "id": edge.get("name") or f"blocked-{release}",
             "tracker": file.site.name if file.site else _TRACKER,

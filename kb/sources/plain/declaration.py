@@ -1,5 +1,5 @@
 from kb.sources.kinds import CsvReader, JsonReader, SourceKind
-from kb.sources.plain import records, shape, spreadsheet
+from kb.sources.plain import foreign_json, records, spreadsheet
 
 KIND = SourceKind(
     name="plain",
@@ -7,7 +7,7 @@ KIND = SourceKind(
     files="CSV or JSON Lines with id, title and body, and if you like status, affects, fixed_in, platforms "
     "and workaround",
     readers=(
-        JsonReader(shape.is_record, records.read, rank=9),
+        JsonReader(foreign_json.is_record, records.read, rank=9),
         CsvReader(spreadsheet.is_spreadsheet, spreadsheet.read_row, spreadsheet.fields_of, rank=9),
     ),
 )

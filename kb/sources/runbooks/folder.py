@@ -15,7 +15,7 @@ from kb.sources.formats.markdown import SUFFIX
 from kb.sources.http import Http
 from kb.sources.recognition import text_file_of
 from kb.sources.runbooks.pages import page_of
-from kb.sources.source import Source, is_export
+from kb.sources.source_file import SourceFile, is_export
 
 
 class FolderClient(Client):
@@ -57,7 +57,7 @@ class FolderClient(Client):
             yield AllPagesRead(tracker=self.site.name)
 
     def _page(self, name: str, path: Path) -> Page:
-        page = page_of(text_file_of(Source(name, lambda: path.open("rb"), self.site)))
+        page = page_of(text_file_of(SourceFile(name, lambda: path.open("rb"), self.site)))
         product = parameters_of(self.query).get("product", [""])[0]
         return page.but(problems=[each.but(product=each.product or product) for each in page.problems])
 

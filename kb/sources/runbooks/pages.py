@@ -16,7 +16,7 @@ from kb.sources.kinds import TextFile
 from kb.sources.mining.fixes import find_fixes
 from kb.sources.mining.posts import Post
 from kb.sources.mining.remedy_signs import is_instruction
-from kb.sources.runbooks.aspects import REMEDIES, Aspect
+from kb.sources.runbooks.headings import REMEDIES, Aspect
 from kb.sources.runbooks.sections import PageSection, outline
 from kb.sources.runbooks.splitting import problems_of
 from kb.sources.runbooks.symptoms import symptoms_of

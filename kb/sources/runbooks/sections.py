@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kb.sources.formats.markdown import MarkdownBlock, blocks_of, plain_words, rows_of
-from kb.sources.runbooks.aspects import REMEDIES, TELLING, Aspect, aspect_named, only_names_aspect
+from kb.sources.runbooks.headings import REMEDIES, TELLING, Aspect, aspect_named, only_names_aspect
 
 # "**Cause**", "**Cause:** text", "- **Cause**: text" or "Cause: text", at the start of a line.
 _LABEL = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kb.sources.runbooks.aspects import REMEDIES, TELLING, Aspect
+from kb.sources.runbooks.headings import REMEDIES, TELLING, Aspect
 from kb.sources.runbooks.sections import PageSection
 from kb.sources.runbooks.symptoms import symptoms_of
 

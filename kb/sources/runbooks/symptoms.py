@@ -7,7 +7,7 @@ from functools import lru_cache
 from kb.logs.symptoms import LONGEST_SYMPTOM, MOST_SYMPTOMS, find_symptoms, repeats
 from kb.records import SymptomRecord
 from kb.sources.formats.markdown import MarkdownBlock, leaves_of, without_links
-from kb.sources.runbooks.aspects import REMEDIES, Aspect
+from kb.sources.runbooks.headings import REMEDIES, Aspect
 from kb.sources.runbooks.sections import PageSection
 
 _OUTPUT_LANGUAGES = re.compile(

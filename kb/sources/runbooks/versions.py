@@ -6,7 +6,7 @@ from typing import Any
 
 from kb.sources.formats.markdown import without_links
 from kb.sources.mining.posts import Post
-from kb.sources.runbooks.aspects import Aspect
+from kb.sources.runbooks.headings import Aspect
 from kb.sources.runbooks.sections import PageSection
 
 _NUMBER = r"\d{1,4}(?:\.(?:\d+|x\b)){1,3}(?:-(?:rc|alpha|beta)[.\d]*\d)?"

@@ -15,7 +15,7 @@ from kb.models import Bug
 from kb.records import Fact, Record, SymptomRecord
 from kb.views.editing.forms import DismissedErrorForm, ErratumForm, FixForm, ItemForm, LinkForm, SymptomForm
 from kb.views.editing.saving import refuse, save
-from kb.writing.identity import identity
+from kb.writing.item_identity import identity
 
 FORMS: dict[str, type[ItemForm]] = {
     "symptoms": SymptomForm,

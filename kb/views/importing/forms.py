@@ -5,14 +5,14 @@ from django import forms
 from django.forms.utils import pretty_name
 from django.http import QueryDict
 
-from kb.importing.preview import Choices, Parcel, fetch
+from kb.importing.preview import Choices, PendingImport, fetch
 from kb.merging_form import MergingForm
 from kb.models import User
 from kb.models.locking import one_writer
 from kb.models.trackers import DEFINITION, Tracker
 from kb.sources.addresses import URL
 from kb.sources.plain.spreadsheet import FIELDS
-from kb.sources.source import is_export
+from kb.sources.source_file import is_export
 
 _FIELD_LABELS = {
     "": "Not read",
@@ -70,17 +70,17 @@ class ImportForm(forms.Form):
         if not any(self.cleaned_data.get(name) for name in ("uploads", "folder")) and not self._text.strip():
             raise forms.ValidationError("Paste some text or an address, or choose files.")
 
-    def parcel(self, user: User) -> Parcel:
+    def pending(self, user: User) -> PendingImport:
         in_folder = [file for file in self.cleaned_data["folder"] if is_export(PurePosixPath(file.name))]
-        parcel = Parcel(
+        pending = PendingImport(
             files=[(file.name, file.read()) for file in self.cleaned_data["uploads"] + in_folder],
             choices=Choices(tracker=self.cleaned_data["tracker"]),
         )
         if URL.fullmatch(self._text.strip()):
-            parcel.fetched = fetch(self._text.strip(), user)
+            pending.fetched = fetch(self._text.strip(), user)
         elif self._text.strip():
-            parcel.files.append(("The pasted text", self._text.encode(errors="replace")))
-        return parcel
+            pending.files.append(("The pasted text", self._text.encode(errors="replace")))
+        return pending
 
     @property
     def _text(self) -> str:
@@ -96,16 +96,16 @@ class ChoicesForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, parcel: Parcel, data: QueryDict | None = None) -> None:
-        self._parcel = parcel
+    def __init__(self, pending: PendingImport, data: QueryDict | None = None) -> None:
+        self._pending = pending
         self._labels = {
-            f"column_{place}": label for place, label in enumerate(list(parcel.columns)[:_MOST_COLUMNS])
+            f"column_{place}": label for place, label in enumerate(list(pending.columns)[:_MOST_COLUMNS])
         }
-        shown = {name: parcel.columns[label] for name, label in self._labels.items()}
-        shown["tracker"] = parcel.choices.tracker
+        shown = {name: pending.columns[label] for name, label in self._labels.items()}
+        shown["tracker"] = pending.choices.tracker
         super().__init__(
             None if data is None else shown | data.dict(),
-            initial=shown | {"replaces": parcel.choices.replaces},
+            initial=shown | {"replaces": pending.choices.replaces},
         )
         for name, label in self._labels.items():
             fields = dict.fromkeys(("", *FIELDS, shown[name]))
@@ -120,7 +120,7 @@ class ChoicesForm(forms.Form):
     def choices(self) -> Choices:
         data = self.cleaned_data
         changed = {label: data[name] for name, label in self._labels.items() if name in self.changed_data}
-        columns = self._parcel.choices.columns | changed
+        columns = self._pending.choices.columns | changed
         return Choices(tracker=data["tracker"], columns=columns, replaces=data["replaces"])
 
 

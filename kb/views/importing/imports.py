@@ -25,13 +25,13 @@ def start(request: UserRequest) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         try:
-            parcel = form.parcel(request.user)
-            outcomes = preview.preview(parcel, (), request.user)
+            pending = form.pending(request.user)
+            outcomes = preview.preview(pending, (), request.user)
         except SourceError as error:
             form.add_error(None, str(error))
         else:
-            if outcomes.imported or outcomes.clashes or parcel.columns:
-                return _show(request, outcomes, parcel)
+            if outcomes.imported or outcomes.clashes or pending.columns:
+                return _show(request, outcomes, pending)
             causes = [str(refusal) for refusal in outcomes.refusals[:_LISTED]]
             for cause in causes or ["There are no bugs or errata in this."]:
                 form.add_error(None, cause)
@@ -39,13 +39,20 @@ def start(request: UserRequest) -> HttpResponse:
 
 
 def _show(
-    request: UserRequest, outcomes: preview.Outcomes, parcel: preview.Parcel, form: ChoicesForm | None = None
+    request: UserRequest,
+    outcomes: preview.ImportResults,
+    pending: preview.PendingImport,
+    form: ChoicesForm | None = None,
 ) -> HttpResponse:
     others = [each for each in outcomes.imported if not each.bug][: preview.SHOWN]
     shown = [each for each in outcomes.imported if each.saved] + others
     # Questions come first, near the button that answers them, and then what would be overwritten.
     shown.sort(
-        key=lambda each: (not each.twin, each.outcome != Outcome.UPDATED, each.outcome == Outcome.UNCHANGED)
+        key=lambda each: (
+            not each.likely_duplicate,
+            each.outcome != Outcome.UPDATED,
+            each.outcome == Outcome.UNCHANGED,
+        )
     )
     context = {
         "outcomes": outcomes,
@@ -53,9 +60,9 @@ def _show(
         "not_shown": len(outcomes.imported) - len(shown),
         "refusals": outcomes.refusals[:_LISTED],
         "clashes": outcomes.clashes[:_LISTED],
-        "unread": [label for label, field in parcel.columns.items() if not field],
-        "form": form or ChoicesForm(parcel),
-        "parcel": parcel.signed_for(request.user),
+        "unread": [label for label, field in pending.columns.items() if not field],
+        "form": form or ChoicesForm(pending),
+        "parcel": pending.signed_for(request.user),
     }
     return render(request, "importing/preview.html", context, status=400 if form else 200)
 
@@ -68,11 +75,11 @@ def finish(request: UserRequest) -> HttpResponse:
     """Saves what was previewed. If a choice has changed since, it previews again."""
     accepted = request.POST.getlist("merge")
     try:
-        parcel = preview.Parcel.opened(request.POST.get("parcel", ""), request.user)
-        form = ChoicesForm(parcel, request.POST)
-        if not form.is_valid() or form.choices != parcel.choices or "again" in request.POST:
-            return _preview_again(request, parcel, form, parcel.offers.difference(accepted))
-        outcomes = preview.save(parcel, accepted, request.user)
+        pending = preview.PendingImport.opened(request.POST.get("parcel", ""), request.user)
+        form = ChoicesForm(pending, request.POST)
+        if not form.is_valid() or form.choices != pending.choices or "again" in request.POST:
+            return _preview_again(request, pending, form, pending.offers.difference(accepted))
+        outcomes = preview.save(pending, accepted, request.user)
     except SourceError as error:
         messages.error(request, str(error))
         return redirect("import")
@@ -80,17 +87,17 @@ def finish(request: UserRequest) -> HttpResponse:
 
 
 def _preview_again(
-    request: UserRequest, parcel: preview.Parcel, form: ChoicesForm, declined: Collection[str]
+    request: UserRequest, pending: preview.PendingImport, form: ChoicesForm, declined: Collection[str]
 ) -> HttpResponse:
     if form.is_valid():
-        parcel.choices = form.choices
+        pending.choices = form.choices
         if "again" not in request.POST:
             messages.info(request, "Your choices change the result. Check it, then save.")
-    outcomes = preview.preview(parcel, declined, request.user)
-    return _show(request, outcomes, parcel, form if form.errors else None)
+    outcomes = preview.preview(pending, declined, request.user)
+    return _show(request, outcomes, pending, form if form.errors else None)
 
 
-def _report(request: UserRequest, outcomes: preview.Outcomes) -> HttpResponse:
+def _report(request: UserRequest, outcomes: preview.ImportResults) -> HttpResponse:
     saved = {each.bug.pk: each.outcome.value for each in outcomes.imported if each.bug}
     left_out = [*outcomes.clashes, *outcomes.refusals]
     only = Bug.objects.visible_to(request.user).filter(pk__in=saved).first() if len(saved) == 1 else None

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 from kb.models import Bug
 from kb.records import Record
 from kb.sources.addresses import ISSUE_KEY, is_digest, is_unnamed
-from kb.sources.entries import Report
+from kb.sources.entries import TrackerReport
 from kb.writing import records_of
 from kb.writing.history import edits_by_hand
 
@@ -23,7 +23,7 @@ _WORDS_KEPT = 0.9
 _TELLING_WORDS = 3
 
 
-class Clash(NamedTuple):
+class IdClash(NamedTuple):
     """A record that would replace a different bug."""
 
     file: str
@@ -45,7 +45,7 @@ class Clash(NamedTuple):
 
 
 def id_may_be_shared(record: Record) -> bool:
-    is_trackers_key = isinstance(record, Report) and ISSUE_KEY.fullmatch(record.id)
+    is_trackers_key = isinstance(record, TrackerReport) and ISSUE_KEY.fullmatch(record.id)
     return bool(record.title) and is_unnamed(record.tracker) and not (is_digest(record.id) or is_trackers_key)
 
 

@@ -10,7 +10,7 @@ from kb.search.matching import match_errors
 _CANDIDATES = 5
 
 
-def find_twin(record: Record, viewer: Viewer) -> Bug | None:
+def find_likely_duplicate(record: Record, viewer: Viewer) -> Bug | None:
     stated = [symptom.text for symptom in record.symptoms if symptom.text and not symptom.suggested]
     errors = stated or find_symptoms(record.body)
     for error in errors:

@@ -47,7 +47,7 @@ class _Unpacking(io.RawIOBase):
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """It can be opened again and again, so readers may look ahead without holding the file in memory."""
 
     name: str

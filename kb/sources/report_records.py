@@ -11,7 +11,7 @@ from typing import Any
 from kb.logs.symptoms import find_symptoms
 from kb.records import CommentRecord, Record, SymptomRecord
 from kb.redaction.redact import redact
-from kb.sources.entries import UNNUMBERED, Report
+from kb.sources.entries import UNNUMBERED, TrackerReport
 from kb.sources.mining.advice import ADVICE, source_of
 from kb.sources.mining.fixes import find_fixes
 from kb.sources.mining.posts import Post
@@ -24,7 +24,7 @@ _FACTS = ("symptoms", "fixes", "links", "errata")
 _WIDEST_ZONE = timedelta(hours=14)
 
 
-def updated(stored: Record | None, report: Report) -> Record:
+def updated(stored: Record | None, report: TrackerReport) -> Record:
     report = _with_reporter_marked(report).rewritten(redact)
     fields = {name: getattr(report, name) for name in report.model_fields_set & set(Record.model_fields)}
     if stored and _is_outdated(report, stored):
@@ -40,7 +40,7 @@ def updated(stored: Record | None, report: Report) -> Record:
     return with_mined_facts(Record.model_validate(fields | {"id": report.id, "tracker": report.tracker}))
 
 
-def _with_reporter_marked(report: Report) -> Report:
+def _with_reporter_marked(report: TrackerReport) -> TrackerReport:
     if not (report.reporter and report.comments):
         return report
     marked = (
@@ -50,12 +50,12 @@ def _with_reporter_marked(report: Report) -> Report:
     return report.model_copy(update={"comments": tuple(marked)})
 
 
-def _is_outdated(report: Report, stored: Record) -> bool:
+def _is_outdated(report: TrackerReport, stored: Record) -> bool:
     """An older export only fills blanks."""
     return bool(report.updated and stored.updated and stored.updated - report.updated > _WIDEST_ZONE)
 
 
-def _carried_over(stored: Record, report: Report, comments: Sequence[CommentRecord]) -> dict[str, Any]:
+def _carried_over(stored: Record, report: TrackerReport, comments: Sequence[CommentRecord]) -> dict[str, Any]:
     """What mining needs to know, less what it will find again in the description and the comments."""
     fields = {name: getattr(stored, name) for name in (*_CONTEXT, *_VERSIONS)}
     keys = {comment.key for comment in comments}
@@ -69,7 +69,7 @@ def _carried_over(stored: Record, report: Report, comments: Sequence[CommentReco
     return fields | {name: text for name in ADVICE if source_of(text := getattr(stored, name)) not in stale}
 
 
-def _whole_thread(stored: Record, report: Report) -> list[CommentRecord]:
+def _whole_thread(stored: Record, report: TrackerReport) -> list[CommentRecord]:
     """The tracker's comments. Those written here are not its to mine, and the writer keeps them."""
     held = {each.key: each for each in stored.comments if each.key.removeprefix(UNNUMBERED).isdigit()}
     arriving = _under_held_keys(report.comments, held)

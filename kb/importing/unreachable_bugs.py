@@ -32,7 +32,7 @@ def withhold(bugs: QuerySet[Bug], tracker: Tracker) -> int:
     return count
 
 
-def release(bugs: QuerySet[Bug], tracker: Tracker) -> int:
+def lift_restrictions(bugs: QuerySet[Bug], tracker: Tracker) -> int:
     """For bugs that the tracker has just shown as public. Returns how many were withheld."""
     with one_writer():
         ended = withheld_among(bugs.filter(restricted=True).only("restricted"), tracker)

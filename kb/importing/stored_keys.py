@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from kb.models import Bug
 from kb.records import LOCAL_TRACKER, BugKey, Record
 from kb.sources.addresses import bug_page, is_unnamed, may_be_same
-from kb.sources.entries import Report
+from kb.sources.entries import TrackerReport
 
 # A bug's tracker, title and address.
 _Namesake = tuple[str, str, str]
@@ -14,13 +14,13 @@ _Namesake = tuple[str, str, str]
 
 def under_stored_keys(records: Sequence[Record]) -> list[Record]:
     """A plain record's key is taken at its word. A tracker's report may go by another."""
-    ids = {record.id for record in records if isinstance(record, Report)}
+    ids = {record.id for record in records if isinstance(record, TrackerReport)}
     namesakes: dict[str, list[_Namesake]] = defaultdict(list)
     for bug in Bug.objects.filter(external_id__in=ids).only("tracker", "external_id", "title", "url"):
         namesakes[bug.external_id].append((bug.tracker, bug.title, bug.url))
     renamed = []
     for record in records:
-        if isinstance(record, Report):
+        if isinstance(record, TrackerReport):
             record = _renamed(record, namesakes[record.id])
             if record.title and all(tracker != record.tracker for tracker, *_ in namesakes[record.id]):
                 namesakes[record.id].append((record.tracker, record.title, record.url))
@@ -28,14 +28,14 @@ def under_stored_keys(records: Sequence[Record]) -> list[Record]:
     return renamed
 
 
-def _renamed(report: Report, namesakes: Sequence[_Namesake]) -> Report:
+def _renamed(report: TrackerReport, namesakes: Sequence[_Namesake]) -> TrackerReport:
     if any(tracker == report.tracker for tracker, *_ in namesakes):
         return report
     same = [tracker for tracker, title, url in namesakes if _is_same(report, tracker, title, url)]
     return report.but(tracker=same[0]) if len(same) == 1 else report
 
 
-def _is_same(report: Report, tracker: str, title: str, url: str) -> bool:
+def _is_same(report: TrackerReport, tracker: str, title: str, url: str) -> bool:
     """Two trackers can both have a bug 1234, so a number needs something more."""
     if (page := bug_page(url)) and page.key == report.key:
         return True
