@@ -1,10 +1,10 @@
 """Finds the values that text gives to secrets' names, in configuration, code and sentences."""
 
-import re
 from collections.abc import Iterator
 
-from kb.redaction.mentions import MENTION_CUE, Mention, mention_ending_at, secrecy_in_place
+from kb.redaction.mentions import MENTION_CUE, Mention, mention_at, secrecy_in_place
 from kb.redaction.nested_secrets import nested_secrets
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy, secrecy_of
 from kb.redaction.secret_values import (
@@ -18,23 +18,22 @@ from kb.redaction.secret_values import (
     whole,
 )
 
-_NEXT_WORD = re.compile(rb"(?:,? +|'|\xc2\xa0)[A-Za-z]+\b(?![=:])")
-_PLAIN_WORD = re.compile(rb"[\[(]?[A-Za-z][a-z]*[.:,]?|[A-Z]+|\d{1,3}")
-_EXPRESSION = re.compile(rb"[(&*]|[\w.]+[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$")
-_MORE_WORDS = re.compile(
-    rb"""(?: (?![#(/-]|[\w.-]+ ?[=:])[^\s"'\\|,;]++){1,24}+(?=[ \t]*(?:[\r\n#]|\\n|$))"""
-)
-_VARIABLE = re.compile(rb"(?i)[a-z_.]*(?:password|token|secret|key)")
-_RUN_TOGETHER = re.compile(rb"[a-z]+[A-Z-][A-Za-z-]*")
-_STRUCTURE = re.compile(rb"\{(?!\w+\}.)|\[\\|\||--")  # But Spring writes a password as {noop}secret.
-_ARROW = re.compile(rb" +(?:->|=>|\xe2\x86\x92) +|(?<=[\"']) to (?=[\"'])")
-_NEXT_ARGUMENT = re.compile(rb"\r?\n[ \t]*(?:- )?")
+_NEXT_WORD = regex(rb"(?:,? +|'|\xc2\xa0)[A-Za-z]+\b(?![=:])")
+_PLAIN_WORD = regex(rb"[\[(]?[A-Za-z][a-z]*[.:,]?|[A-Z]+|\d{1,3}")
+_EXPRESSION = regex(rb"[(&*]|[\w.]+[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$")
+_MORE_WORDS = regex(rb"""(?: (?![#(/-]|[\w.-]+ ?[=:])[^\s"'\\|,;]++){1,24}+(?=[ \t]*(?:[\r\n#]|\\n|$))""")
+_VARIABLE = regex(rb"(?i)[a-z_.]*(?:password|token|secret|key)")
+_RUN_TOGETHER = regex(rb"[a-z]+[A-Z-][A-Za-z-]*")
+_STRUCTURE = regex(rb"\{(?!\w+\}.)|\[\\|\||--")  # But Spring writes a password as {noop}secret.
+_ARROW = regex(rb" +(?:->|=>|\xe2\x86\x92) +|(?<=[\"']) to (?=[\"'])")
+_NEXT_ARGUMENT = regex(rb"\r?\n[ \t]*(?:- )?")
 
 
 def _assigned(data: bytes, cues: Cues) -> Iterator[Span]:
     done = 0
     for cue in cues:
-        if cue.start() < done or not (mention := mention_ending_at(data, cue.end(cue.lastindex))):
+        start, _ = cue.span()
+        if start < done or not (mention := mention_at(data, start)):
             continue
         if not (secrecy := secrecy_in_place(mention)):
             continue

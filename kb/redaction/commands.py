@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy
 from kb.redaction.secret_values import QUOTE, QUOTED, Value, is_prose, is_secret
@@ -48,8 +49,9 @@ _PROGRAM = rf"""(?:\b|\\n)({_PROGRAMS})(?:\.exe)?{_MORE}"""
 _SEPARATOR = r"(?:[ \t]*+(?:\\\r?\n|,\r?\n|\r?\n(?=[ \t]*+- ))[ \t]*+(?:- )?|,?[ \t]++|,)"
 # Within a word, a quote may open the value of an option: -p'secret'.
 _WORD_PART = rf"""[^\s"'\\]++|\\[^\s"'n\\]|(?:(?<=[=:])|(?<=-[a-zA-Z])){QUOTE}(?=[^\s,\]])"""
-_ARGUMENT = re.compile(rf"{_SEPARATOR}(?:{QUOTED}|(?P<bare>(?![|;&<>])(?:{_WORD_PART})++))".encode())
-_AFTER_PROGRAM = re.compile(rf"(?:\.exe)?{QUOTE}?".encode())
+_ARGUMENT = regex(rf"{_SEPARATOR}(?:{QUOTED}|(?P<bare>(?![|;&<>])(?:{_WORD_PART})++))".encode())
+_AFTER_PROGRAM = regex(rf"(?:\.exe)?{QUOTE}?".encode())
+_COMMAND_END = regex(rb"\n(?<![\\,]\n)(?<![\\,]\r\n)(?![ \t]*+- )")
 _MOST_ARGUMENTS = 60
 
 _READS_SECRET = (
@@ -59,11 +61,11 @@ _READS_SECRET = (
 )
 _ECHO = r"\b(?:echo(?: -[neE]+)*|yes|printf(?: +\S*%s\S*)?) +"
 _ECHOED = rf"""(?:{QUOTED}|(?P<bare>[^\s|"']++))"""
-_PIPED = re.compile(rf"{_ECHO}{_ECHOED} *(?:\\\r?\n *)?\|".encode())
-_HERE_STRING = re.compile(rf"<<< *{_ECHOED}".encode())
-_HERE_DOCUMENT = re.compile(rf"<<-? ?['\"]?[A-Z]+\b[^\n<]*\n[ \t]*{_ECHOED}".encode())
+_PIPED = regex(rf"{_ECHO}{_ECHOED} *(?:\\\r?\n *)?\|".encode())
+_HERE_STRING = regex(rf"<<< *{_ECHOED}".encode())
+_HERE_DOCUMENT = regex(rf"<<-? ?['\"]?[A-Z]+\b[^\n<]*\n[ \t]*{_ECHOED}".encode())
 # A shell that traces a pipeline prints each of its commands on a line of its own, in either order.
-_TRACED = re.compile(rf"(?m)\+ {_ECHO}{_ECHOED}\r?$".encode())
+_TRACED = regex(rf"(?m)\+ {_ECHO}{_ECHOED}\r?$".encode())
 _REACH = 4096
 
 
@@ -71,7 +73,7 @@ def _given_as_arguments(data: bytes, cues: Cues) -> Iterator[Span]:
     read_until: dict[bytes, int] = {}
     for cue in cues:
         program, end = cue[1], cue.end(1)
-        if end < read_until.get(program, 0) or not _may_hold_secret(program, data[end : end + _REACH]):
+        if end < read_until.get(program, 0) or not _may_hold_secret(program, data, end):
             continue
         if not (arguments := list(islice(_arguments(data, end), _MOST_ARGUMENTS))):
             continue
@@ -82,8 +84,10 @@ def _given_as_arguments(data: bytes, cues: Cues) -> Iterator[Span]:
         yield from (value.span for value in values if is_secret(value, secrecy))
 
 
-def _may_hold_secret(program: bytes, following: bytes) -> bool:
+def _may_hold_secret(program: bytes, data: bytes, start: int) -> bool:
     """A quick test, since most mentions of a program give it none of these options."""
+    end = _COMMAND_END.search(data, start, start + _REACH)
+    following = data[start : end.start() if end else start + _REACH]
     return program in _POSITIONS or any(option in following for option in _OPTIONS_BY_PROGRAM[program])
 
 

@@ -1,11 +1,12 @@
 """Opens documents that are logged on one line, with their line ends written as backslash and n."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
-_STRING = re.compile(rb'(?:[^"\\]++|\\.)++')
-_ESCAPE = re.compile(rb"""\\([nrt"'\\])""")
+from kb.redaction.patterns import regex
+
+_STRING = regex(rb'(?:[^"\\]++|\\.)++')
+_ESCAPE = regex(rb"""\\([nrt"'\\])""")
 _CONTROLS = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 
 

@@ -1,10 +1,10 @@
 """Finds the data of Kubernetes Secrets. All of it is secret, whatever its keys are called."""
 
-import re
 from collections.abc import Iterator
 
 from kb.redaction.nesting import BLOCK_SIGN, field_in, fields_in_brackets, lines_below, margin_of
-from kb.redaction.scanning import Cues, Finder, Span, linear_pattern
+from kb.redaction.patterns import linear_regex, regex
+from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy
 from kb.redaction.secret_values import Value, is_secret
 
@@ -13,12 +13,12 @@ _SECRET = (
     rf"\b[Kk]ind{_IS}Secret(?:List)?\b|\\nkind: Secret\b|\b[Tt]ype{_IS}(?:Opaque|kubernetes\.io/[a-z])"
     r"|[&.]Secret\{|\b(?:get|patch|edit) secrets? "
 )
-_LANDMARKS = linear_pattern(
+_LANDMARKS = linear_regex(
     rf"({_SECRET})|(kind{_IS}ConfigMap|(?m:(?:^| )---\r?$))|(apiVersion)"
     r"""|\b((?:string|String)?[Dd]ata)[\\"']*(?::| =) *(?m:[{\r]|map\[|$)"""
 )
 _SECRET_KIND, _OTHER_DOCUMENT, _API_VERSION, _DATA = range(1, 5)
-_OPERATOR = re.compile(rb"""[\\"']*(?::| =) *""")
+_OPERATOR = regex(rb"""[\\"']*(?::| =) *""")
 # How far the data may be from the line that says what it belongs to.
 _FURTHEST_AFTER, _FURTHEST_BEFORE = 8 * 1024, 1024 * 1024
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from kb.redaction.patterns import regex
 from kb.redaction.secret_names import NAME_CUE, Secrecy, secrecy_of, secrecy_of_setting
 from kb.redaction.secret_values import OUTCOME, QUOTE
 
@@ -33,29 +34,32 @@ _JOINTS = {
     "argument": rf"(?:{QUOTE}(?:,\s{{0,80}}| )|\()(?=[bu]?{QUOTE})",
     "words": rf"(?:\*\*?|`)?(?:{_WHOSE}?{_BECOMES}[ \t]{_SPACE}(?:\\(?=\r?\n))?|(?=\r?\n))",
 }
-_JOINT = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _JOINTS.items()).encode())
+_JOINT = regex("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _JOINTS.items()).encode())
 # Most mentions of a secret are followed by a plain word or a quoted name, and the scan passes over those.
 _WORTH_READING = (
-    r"""[^\w./ )-]| (?:[^A-Za-z"]|(?:is|was|has|for|of|to|from|set|reset|changed|string)\b"""
+    r"""[\x1b"'`\\&*\[:=?%<>\t\r\n]|\([bu]?[\\"'`&]|[,;][\\"',; \t+-]*(?:[\r\n]|(?:Parameter)?[Vv]alue)"""
+    r"""| (?:[^A-Za-z"-]|-(?:[^ ]| [^A-Z])|(?:is|was|has|for|of|to|from|set|reset|changed|string)\b"""
     r"""|"?[A-Za-z][a-z]*[^a-z\s.,:;"/-]|"[^A-Za-z]|"?[A-Za-z]+[.-]\d{3})"""
 )
-MENTION_CUE = rf"({NAME_CUE})(?:{_WORTH_READING})|(-(?:store|key)?{NAME_CUE}) "
+_OPTION = "-(?:store|key)?"
+MENTION_CUE = rf"{NAME_CUE}(?:{_WORTH_READING})|{_OPTION}{NAME_CUE} "
+_CUED_NAME = regex(rf"(?:{_OPTION})?{NAME_CUE}(?![\w.-])".encode())
 _NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # The end of an escaped line end or of a colour code, which would otherwise pass for the start of the name.
-_ESCAPE = re.compile(rb"(?<=\\)[nrt]|(?<=\x1b\[)\d*m|(?<=;)\d+m")
-_QUALIFIER = re.compile(
+_ESCAPE = regex(rb"(?<=\\)[nrt]|(?<=\x1b\[)\d*m|(?<=;)\d+m")
+_QUALIFIER = regex(
     rb"(?i)\b(?:api|access|secret|client|private|account|license|master|app|auth|root|unseal) $"
 )
 _LOOK_BACK = 120
 
-_IN_SENTENCE = re.compile(rb"""(?:[a-z]|\b[A-Z]{2,3}) [\\"'`]*$""")
-_PRESENTS_VALUE = re.compile(rb"(?i)\b(?:with|using|and) $")
-_ACTION = re.compile(
+_IN_SENTENCE = regex(rb"""(?:[a-z]|\b[A-Z]{2,3}) [\\"'`]*$""")
+_PRESENTS_VALUE = regex(rb"(?i)\b(?:with|using|and) $")
+_ACTION = regex(
     rb"(?i)\b(?:(?:read|get|gett|load|fetch|pars|updat|chang|reset|resett|rotat|verify|check|validat|hash"
     rb"|[de][en]c(?:rypt|od)|stor|sav|retriev|refresh)(?:e|ing)?"
     rb"|(?:problem|trouble|issue) with) (?:the |an? )?$"
 )
-_CLASS_NAME = re.compile(rb"(?:[a-z]+\.)*(?:[A-Z][a-z]+){3,}")
+_CLASS_NAME = regex(rb"(?:[a-z]+\.)*(?:[A-Z][a-z]+){3,}")
 
 
 class Mention(NamedTuple):
@@ -75,8 +79,10 @@ class Mention(NamedTuple):
         return bool(_IN_SENTENCE.search(self.before[-12:]))
 
 
-def mention_ending_at(data: bytes, end: int) -> Mention | None:
-    """The name that ends at `end`, if it is a secret's and could be followed by a value."""
+def mention_at(data: bytes, cue: int) -> Mention | None:
+    """The name in which a cue starts, if it is a secret's and could be followed by a value."""
+    if not ((cued := _CUED_NAME.match(data, cue)) and (joint := _JOINT.match(data, end := cued.end()))):
+        return None
     line = data[max(end - _LOOK_BACK, 0) : end].rpartition(b"\n")[2]
     before = line.rstrip(_NAME_CHARACTERS)
     if escape := _ESCAPE.match(line, len(before)):
@@ -86,7 +92,7 @@ def mention_ending_at(data: bytes, end: int) -> Mention | None:
     ):
         before = before[: -len(qualifier[0])]
     name = line[len(before) :]
-    if not (secrecy_of(name) and (joint := _JOINT.match(data, end))):
+    if not secrecy_of(name):
         return None
     return Mention(name, end - len(name), before.rpartition(b"\\n")[2], joint)
 

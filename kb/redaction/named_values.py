@@ -3,7 +3,6 @@
 For example: `{"value": "...", "type": "string", "name": "DB_PASSWORD"}`.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -16,15 +15,16 @@ from kb.redaction.nesting import (
     lines_beside,
     margin_of,
 )
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import NAME_CUE, secrecy_of, secrecy_of_setting
 from kb.redaction.secret_values import Value, is_error, is_prose, is_secret
 
 _NAME_FIELD = r"(?i:(?:parameter|option)?_?(?:name|key))"
 _CUE = rf"""\b({_NAME_FIELD})[\\"']* *(?:=>|[:=]) *[\\"']*([\w./:-]*{NAME_CUE})"""
-_HOLDS_NAME = re.compile(_NAME_FIELD.encode())
-_HOLDS_VALUE = re.compile(rb"(?i)(?:parameter|string|secure)?_?value")
-_BRACKET = re.compile(rb""""[^"\n]*+"|(?P<opens>[{<\[(])|(?P<closes>[}\])]|(?<!=)>)""")
+_HOLDS_NAME = regex(_NAME_FIELD.encode())
+_HOLDS_VALUE = regex(rb"(?i)(?:parameter|string|secure)?_?value")
+_BRACKET = regex(rb""""[^"\n]*+"|(?P<opens>[{<\[(])|(?P<closes>[}\])]|(?<!=)>)""")
 _REACH = 2000
 _MOST_FIELDS = 8
 

@@ -12,13 +12,14 @@ from kb.redaction.nesting import (
     lines_below,
     margin_of,
 )
+from kb.redaction.patterns import regex
 from kb.redaction.secret_names import Secrecy, describes_a_secret, secrecy_of
 from kb.redaction.secret_values import Value, is_error, is_prose, is_secret
 
-_END_OF_LINE = re.compile(rb"(?P<block>[|>][+-]?\d?)?[ \t]*+(?=\r?\n)")
-_HOLDS_VALUE = re.compile(rb"(?i)(?:string|plain|clear)?_?(?:value|text)|default|plain|old|new|current")
-_FILLER = re.compile(rb"\s*(?:```\w*|\{(?:code|noformat)\})?\s*")
-_LONE_WORD = re.compile(rb"(?:\d[\d:.TZ-]{7,40} )?[ \t>`*]*+([^\s`*]++)[ \t`*]*+")
+_END_OF_LINE = regex(rb"(?P<block>[|>][+-]?\d?)?[ \t]*+(?=\r?\n)")
+_HOLDS_VALUE = regex(rb"(?i)(?:string|plain|clear)?_?(?:value|text)|default|plain|old|new|current")
+_FILLER = regex(rb"\s*(?:```\w*|\{(?:code|noformat)\})?\s*")
+_LONE_WORD = regex(rb"(?:\d[\d:.TZ-]{7,40} )?[ \t>`*]*+([^\s`*]++)[ \t`*]*+")
 
 
 def nested_secrets(data: bytes, name: int, position: int, secrecy: Secrecy) -> Iterator[Value]:

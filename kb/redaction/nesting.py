@@ -4,25 +4,26 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Span
 from kb.redaction.secret_values import QUOTE, QUOTED, Value, value_of
 
-_LINE = re.compile(rb"\r?\n([^\r\n]*+)")
+_LINE = regex(rb"\r?\n([^\r\n]*+)")
 _LONGEST_MARGIN = 300
 # Lines of one document have margins of one shape, whatever their timestamps, dashes and diff signs.
 _SHAPE = bytes.maketrans(b"123456789+-~\t", b"000000000    ")
 
 _KEY = rf"(?:{QUOTE}?(?P<key>[\w./-]{{1,253}}+){QUOTE}?[ \t]*(?:=>|=(?![=\s]*$)(?!=)|:(?!//))[ \t]*)"
-_FIELD = re.compile(
+_FIELD = regex(
     rf"[ \t]*+(?:- +)?(?:(?=[^=]*:(?: |$)|.* = ){_KEY})?(?:{QUOTED},?[ \t]*$|(?P<bare>.*))".encode()
 )
-_ITEM = re.compile(rf"""{_KEY}?(?:{QUOTED}|(?P<bare>\[[\d ]+\]|[^\s"'`\\,{{}}\[\]()]++))""".encode())
+_ITEM = regex(rf"""{_KEY}?(?:{QUOTED}|(?P<bare>\[[\d ]+\]|[^\s"'`\\,{{}}\[\]()]++))""".encode())
 _INSIDE = rb"""[^\[\]{}()"]++|"[^"\n]{0,8192}+"|\""""
-_BRACKETS = re.compile(
+_BRACKETS = regex(
     rb"(?:map(?:\[string\][\[\]a-z\d]+(?=\{))?)?[\[{(]((?:%b|[\[{(](?:%b)*+[\]})]){0,2000}+)"
     % (_INSIDE, _INSIDE)
 )
-BLOCK_SIGN = re.compile(rb"[|>][+-]?\d?")
+BLOCK_SIGN = regex(rb"[|>][+-]?\d?")
 
 
 class Field(NamedTuple):

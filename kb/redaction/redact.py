@@ -1,6 +1,5 @@
 """Removes secrets from text."""
 
-import re
 from functools import cache
 
 from kb.redaction import (
@@ -12,23 +11,35 @@ from kb.redaction import (
     tables,
     windows_commands,
 )
-from kb.redaction.scanning import Scanner, Span
+from kb.redaction.patterns import regex
+from kb.redaction.scanning import BLOCK_SIZE, Scanner, Span
 
 MARKER = "[REDACTED]"
 _MARKER = MARKER.encode()
 _SHORTEST = len("pwd=abc")
-_LINE_BREAK = re.compile(rb"[\r\n]")
+_REACH = 8 * 1024  # No finder judges a value by text that is further away.
+_LINE_BREAK = regex(rb"[\r\n]")
 
 
 def redact(text: str) -> str:
     """Replace each secret with a marker. Line numbers are kept, and a second pass changes nothing."""
     if len(text) < _SHORTEST:
         return text
-    data = original = text.encode(errors="surrogatepass")
-    # A marker changes how the text beside it reads, so the result is read again until nothing is left.
-    while secrets := [span for span in _scanner().secrets(data) if _is_unmarked(data, *span)]:
-        data = _without(data, secrets)
-    return text if data is original else data.decode(errors="surrogatepass")
+    data = text.encode("utf-8", "surrogatepass")
+    if len(data) < BLOCK_SIZE and not _scanner().hinted(data):
+        return text
+    redacted = redact_bytes(data)
+    return text if redacted is data else redacted.decode("utf-8", "surrogatepass")
+
+
+def redact_bytes(data: bytes) -> bytes:
+    """The same for text in UTF-8."""
+    parts = None
+    # A marker changes how the text near it reads, so that is read again until nothing is left.
+    while secrets := [span for span in _scanner().secrets(data, parts) if _is_unmarked(data, *span)]:
+        data, markers = _without(data, secrets)
+        parts = _lines_near(data, markers)
+    return data
 
 
 @cache
@@ -55,14 +66,28 @@ def _is_unmarked(data: bytes, start: int, end: int) -> bool:
     return start < end and _marker_around(data, start) < 0 and not _LINE_BREAK.match(data, start)
 
 
-def _without(data: bytes, secrets: list[Span]) -> bytes:
-    pieces, position = [], 0
+def _without(data: bytes, secrets: list[Span]) -> tuple[bytes, list[int]]:
+    """The text with markers for these secrets, and where each of them ends in it."""
+    result, markers, position = bytearray(), [], 0
     for start, end in sorted(_widened(data, *span) for span in secrets):
         if start >= position:
-            pieces += [data[position:start], _MARKER]
-        pieces += _LINE_BREAK.findall(data, max(start, position), end)
+            result += data[position:start] + _MARKER
+        result += b"".join(_LINE_BREAK.findall(data, max(start, position), end))
+        markers.append(len(result))
         position = max(position, end)
-    return b"".join([*pieces, data[position:]])
+    return bytes(result + data[position:]), markers
+
+
+def _lines_near(data: bytes, positions: list[int]) -> list[Span]:
+    """Runs of whole lines that do not overlap, and reach past each position on both sides."""
+    parts: list[Span] = []
+    for position in positions:
+        done = parts[-1][1] if parts else 0
+        if position + _REACH > done and done < len(data):
+            start = data.rfind(b"\n", 0, max(position - _REACH, 0)) + 1
+            end = data.find(b"\n", position + 2 * _REACH) + 1 or len(data)
+            parts.append((parts.pop()[0] if parts and start <= done else start, end))
+    return parts
 
 
 def _widened(data: bytes, start: int, end: int) -> Span:

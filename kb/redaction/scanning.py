@@ -1,64 +1,66 @@
-"""Picks the few lines of a text that could hold a secret, and hands them to the finders."""
+"""Picks the few parts of a text that could hold a secret, and hands them to the finders."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import re2
 
-from kb.limits import MEGABYTE
 from kb.redaction.escapes import found_when_unescaped
+from kb.redaction.patterns import linear_regex, re2_options, regex
 
 Span = tuple[int, int]
 Cues = Iterator[Any]  # RE2's matches, in the order of the text.
 
+# Text is scanned in blocks of whole lines, and a finder reads only the blocks that hint at work for it.
+BLOCK_SIZE = 4096
+_ESCAPED_LINE_END = regex(rb"\\n")
+
 
 class Finder(NamedTuple):
-    """One way of finding secrets. `find` is given the whole text and the matches of `cue` in it."""
+    """One way of finding secrets. `find` is given the whole text and the matches of `cue` in it.
 
-    cue: str  # An RE2 pattern that matches within one line.
+    The cue is an RE2 pattern that matches within one line. All text is scanned for it, which is slow to
+    start if it has long counts or opens with a repeat. Such a cue needs a `hint` to be scanned for instead:
+    a simpler pattern that matches wherever the cue does.
+    """
+
+    cue: str
     find: Callable[[bytes, Cues], Iterator[Span]]
-
-
-def _options() -> Any:
-    """RE2 is given bytes, which spares it from counting characters."""
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.max_mem = 64 * MEGABYTE
-    return options
-
-
-def linear_pattern(pattern: str) -> Any:
-    """A pattern that takes linear time to search for, whatever the text."""
-    return re2.compile(pattern.encode(), _options())
+    hint: str = ""
 
 
 class Scanner:
     """Reads a text once for all its finders, so a new finder does not slow ordinary lines down."""
 
     def __init__(self, finders: Sequence[Finder]) -> None:
-        self._finders = [(linear_pattern(finder.cue), finder.find) for finder in finders]
-        options = _options()
-        options.never_capture = True
-        self._any_cue = re2.compile("|".join(f"(?:{each.cue})" for each in finders).encode(), options)
-        self._which_cues = re2.Set.SearchSet(options)
+        self._finders = [(linear_regex(finder.cue), finder.find) for finder in finders]
+        hints = re2.Set.SearchSet(re2_options())
         for finder in finders:
-            self._which_cues.Add(finder.cue.encode())
-        self._which_cues.Compile()
+            hints.Add((finder.hint or finder.cue).encode())
+        hints.Compile()
+        self.hinted: Callable[[bytes], list[int] | None] = hints.Match
 
-    def secrets(self, data: bytes) -> list[Span]:
-        """Where the secrets are, in no order. They may overlap."""
-        lines_by_finder = defaultdict(list)
+    def secrets(self, data: bytes, parts: Iterable[Span] | None = None) -> list[Span]:
+        """Where the secrets are, in no order. They may overlap. `parts` are the lines to look for cues in."""
+        blocks_by_finder = defaultdict(list)
         spans: list[Span] = []
-        end = 0
-        while end < len(data) and (found := self._any_cue.search(data, end)):
-            start = data.rfind(b"\n", 0, found.start()) + 1
-            end = data.find(b"\n", found.start()) + 1 or len(data)
-            for index in self._which_cues.Match(data[start:end]) or ():
-                lines_by_finder[index].append((start, end))
-            if data.find(b"\\n", start, end) >= 0:
-                spans += found_when_unescaped(data, start, end, self.secrets)
-        for index, lines in lines_by_finder.items():
+        for end, last in parts or [(0, len(data))]:
+            while end < last:
+                start, end = end, data.find(b"\n", end + BLOCK_SIZE, last) + 1 or last
+                if indexes := self.hinted(data[start:end]):
+                    for index in indexes:
+                        blocks_by_finder[index].append((start, end))
+                    spans += self._in_escaped_lines(data, start, end)
+        for index, blocks in blocks_by_finder.items():
             cue, find = self._finders[index]
-            spans += find(data, (each for line in lines for each in cue.finditer(data, *line)))
+            spans += find(data, chain.from_iterable(cue.finditer(data, *block) for block in blocks))
         return spans
+
+    def _in_escaped_lines(self, data: bytes, start: int, end: int) -> Iterator[Span]:
+        while escape := _ESCAPED_LINE_END.search(data, start, end):
+            first = data.rfind(b"\n", 0, escape.start()) + 1
+            start = data.find(b"\n", escape.start()) + 1 or len(data)
+            if self.hinted(data[first:start]):
+                yield from found_when_unescaped(data, first, start, self.secrets)

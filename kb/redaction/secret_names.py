@@ -1,8 +1,9 @@
 """Judges from its words whether a name, such as `NEXUS_CREDS_PSW` or `tokenUrl`, stands for a secret."""
 
-import re
 from enum import IntEnum
 from functools import lru_cache
+
+from kb.redaction.patterns import regex
 
 
 class Secrecy(IntEnum):
@@ -33,7 +34,7 @@ def _any_of(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _KEY_KINDS = _any_of(
     "api access secret private priv account license licence encryption signing master auth app "
     "application subscription activation storage shared preshared client admin service deploy hmac "
@@ -51,7 +52,7 @@ _PLAIN_KEY_KINDS = _any_of(
 )
 # Each is searched for in the name's words, in lower case and with a space after each.
 _RULES = [
-    (re.compile(pattern), secrecy)
+    (regex(pattern), secrecy)
     for pattern, secrecy in [
         (
             r"(?:pass ?(?:wor[dt]|wd|phrase|code)s?|(?<!^old)pwd|\bpsw|\bpsk|\bdockerc(?:onfigjson|fg)) ",
@@ -67,7 +68,7 @@ _RULES = [
     ]
 ]
 # After a secret's word, these leave it a secret: `API_TOKEN_PROD`, `password_confirmation`.
-_VARIANTS = re.compile(
+_VARIANTS = regex(
     _any_of(
         "prod production stage staging dev test qa live ci old new current value string text plain "
         "plaintext raw b base enc encoded encrypted hash confirm confirmation again backup primary "
@@ -76,9 +77,9 @@ _VARIANTS = re.compile(
     + " "
 )
 # A key is often named only for what it does: `JWT_SIGNING`, `WEBHOOK_HMAC`.
-_PURPOSE = re.compile(r"\b(?:jwt|hmac|signing|encryption|pepper|[th]?otp(?: seed)?) $")
+_PURPOSE = regex(r"\b(?:jwt|hmac|signing|encryption|pepper|[th]?otp(?: seed)?) $")
 # These make it a fact about a secret: `password_file`, `secretName`.
-_FACTS = re.compile(
+_FACTS = regex(
     r"\b"
     + _any_of(
         "names? namespace files? filename path dir id ids uid uuid ref refs url uri endpoint type kind "

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy
 from kb.redaction.secret_values import Value, is_error, is_secret
 
-# The whole match is the secret. A count such as {14} at the start of a pattern would slow every scan.
+# The whole match is the secret.
 TOKENS = {
     "AWS access key id": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",
     "Alibaba Cloud access key id": r"LTAI[A-Za-z0-9]{12,}",
@@ -103,13 +104,24 @@ DOUBTFUL_SURROUNDINGS = {
     ),
 }
 
+# These patterns open with a repeat that ordinary text keeps matching, so the scan looks for a later part.
+_HINTS = {
+    "Azure client secret": r"\dQ~",
+    "Telegram bot token": r"\d:AA[\w-]{4}",
+    "Terraform Cloud token": r"\.atlasv1\.",
+    "password in a URL": r"://[^\s/]*:\S*@",
+    "token as the user of a URL": r"://[^\s/]*@",
+    "password in a Go database address": r"@(?:tcp|unix)\(",
+    "password before a host": r"@[a-z\d.-]+:\d",
+}
+
 # A token may follow a colour code or an escaped line end, which leave no word boundary.
 _TOKEN = rf"(?:\b|\\[nrt]|\x1b\[[0-9;]*m|%3[AD])((?:{'|'.join(TOKENS.values())})[\w-]*)"
 _KEY_HEADER = r"BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
 # Between a key's lines of base64 there may be log prefixes and escapes, and its end may be cut off.
 _GAP = rb"(?:(?!----|\[REDACTED).){0,200}?"
-_KEY_BODY = re.compile(rb"(?s)(?:%b[A-Za-z0-9+/=]{32,}+)*+(?:%b(?=-{4,5} ?END))?" % (_GAP, _GAP))
-_LINE_CONTENT = re.compile(rb"\w[^\r\n]*|[+/][^\r\n]*")
+_KEY_BODY = regex(rb"(?s)(?:%b[A-Za-z0-9+/=]{32,}+)*+(?:%b(?=-{4,5} ?END))?" % (_GAP, _GAP))
+_LINE_CONTENT = regex(rb"\w[^\r\n]*|[+/][^\r\n]*")
 _AUTHORIZATION = (
     r"""(?i:authorization)[\\"']*(?: ?[:=]>?|,)[ \[\\"']*([A-Za-z][\w-]*) +"""
     r"""(?:\w+=(?:[^\r\n]*?\b(?:response|mac|sig|\w*[Ss]ignature)=)?[\\"]*)?([\w.~+/:%!@#$^&*-]{6,}=*)"""
@@ -144,7 +156,13 @@ def _surrounded(patterns: dict[str, str], secrecy: Secrecy) -> Finder:
         spans = (found.span(found.lastindex) for found in cues)
         return (span for span in spans if is_secret(_value(data, *span), secrecy))
 
-    return Finder("|".join(patterns.values()), find)
+    return Finder("|".join(patterns.values()), find, _hint(patterns))
+
+
+def _hint(patterns: dict[str, str]) -> str:
+    """Any of these patterns, with each count of ten or more, such as {20,}, eased to four or more."""
+    hints = (_HINTS.get(name, pattern) for name, pattern in patterns.items())
+    return re.sub(r"\{\d\d+,?\}", "{4,}", "|".join(hints))
 
 
 def _value(data: bytes, start: int, end: int) -> Value:
@@ -152,7 +170,7 @@ def _value(data: bytes, start: int, end: int) -> Value:
 
 
 FINDERS = [
-    Finder(_TOKEN, _tokens),
+    Finder(_TOKEN, _tokens, _hint(TOKENS)),
     Finder(_KEY_HEADER, _private_keys),
     Finder(_AUTHORIZATION, _authorizations),
     _surrounded(SURROUNDINGS, Secrecy.CERTAIN),

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Span
 from kb.redaction.secret_names import Secrecy
 
@@ -14,10 +15,10 @@ QUOTED = rf"[bu]?(?P<quote>{QUOTE})(?P<quoted>[^\r\n]{{0,4096}}?)(?<!\\)(?P=quot
 _BARE = (
     r"""(?:(?!\xc2\xa0|</)[^\s"'`\\&;,\x1b]|[&;,](?!(?:amp;)?[\w.-]{1,40}[=:]|[\s"']|$)|\\(?![\\"'nrt\s]))"""
 )
-_VALUE = re.compile(rf"""{QUOTED}|(?:\\{{0,7}}["'])?(?P<bare>{_BARE}{{1,{_LONGEST_DOUBTFUL}}}+)""".encode())
-_REST_OF_BARE = re.compile(f"{_BARE}*+".encode())
+_VALUE = regex(rf"""{QUOTED}|(?:\\{{0,7}}["'])?(?P<bare>{_BARE}{{1,{_LONGEST_DOUBTFUL}}}+)""".encode())
+_REST_OF_BARE = regex(f"{_BARE}*+".encode())
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     rb"""(?ix) \W* (?: x{3,} | null | none | nil | true | false | yes | no | undefined | empty | n/a
                      | (?:not\ |un)set | str | string | text | bool | optional | omitted | redacted | purged
                      | hidden | masked | secure | filtered | sensitive(?:\ value)? | known\ after\ apply
@@ -27,10 +28,10 @@ _PLACEHOLDER = re.compile(
        | (?: \$[{(] | \{\{ | %[({] | \#\{ | < | \[redacted | \s(?!\s*\w+$) | \*\*\* | !(?:vault|ref|sub)\b
            | -----BEGIN ) .*"""
 )
-_LOCATION = re.compile(
+_LOCATION = regex(
     rb"[~.]*/(?:[a-z_.-]+|Users)(?:/[\w.@+-]*)*:?|[A-Z]:\\.*|\w+://.*|arn:aws.*|\d+:\d+|.*@sha256:.*"
 )
-_CODE = re.compile(
+_CODE = regex(
     rb"""(?x) (?:self|this|var|local|data|module|process\.env|settings|config)\.[A-Za-z_].*
        | [:=].* | new | await
        | [A-Za-z_.]+(?:::\w+)*[(\[<](?:[A-Za-z_.]*|\d+)[)\]>]* | \w+(?:::\w+)+.* | [\[\w.$]+@[0-9a-f]{6,8}
@@ -42,8 +43,8 @@ _OUTCOMES = (
     "forbidden|refused|rejected|unknown|unavailable|unsupported|unexpected|mismatch|timed?out|timed|"
     "interrupted|cancell?ed|aborted|locked|revoked|bad|not|cannot|unable|malformed|unbound|illegal|exceeded"
 )
-OUTCOME = re.compile(rf"(?i)(?<![a-z])(?:{_OUTCOMES})(?![a-z])|n't\b".encode())
-_ERROR = re.compile(
+OUTCOME = regex(rf"(?i)(?<![a-z])(?:{_OUTCOMES})(?![a-z])|n't\b".encode())
+_ERROR = regex(
     rf"""(?x) (?: [\w.$]*[a-z](?:Exception|Error) | EOF
                 | E(?:NO[A-Z]+|ACCES|PERM|INVAL|CONN[A-Z]+|TIMEDOUT|IO|PIPE)
                 | [A-Z\d_]*(?:STATUS_|ERR_|_ERR)[A-Z\d_]* | 0x[\dA-Fa-f]{{1,8}} | (?:ORA|TNS|SQL)-?\d+
@@ -51,28 +52,28 @@ _ERROR = re.compile(
                   (?i:{_OUTCOMES})(?:[A-Z_.-][A-Za-z_.-]*)? ) [.:,!]?
               | [\w./-]+:""".encode()
 )
-_ERROR_CODE = re.compile(
+_ERROR_CODE = regex(
     rb"\W?(?:[A-Z][A-Z\d]*(?:[_-][A-Z\d]+)+|[A-Z]+-?\d+[A-Z]?|\d+[A-Z]\d+|[a-z]+(?:8|16|32|64|256|512))\W{0,2}"
 )
-_NAME_OF_A_THING = re.compile(
+_NAME_OF_A_THING = regex(
     rb"[A-Za-z][a-z]*\d{0,2}[a-z]*"
     rb"(?>[-_./:]+(?:[A-Za-z]++\d{0,3}[a-z]?|\d+|[a-z\d]{5}|[a-z\d]{8,10}(?=-))(?![A-Za-z\d]))++\.?"
     rb"|[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[A-Za-z]{2,}|v?\d+(?:[-.:T]\d+)+[\w.+-]*|\d+[a-z]{1,5}"
 )
-_PROSE = re.compile(
+_PROSE = regex(
     rf"(?i)\b(?:{_OUTCOMES}|an?|the|is|are|was|be|been|must|should|may|can|has|have|no|to|of|for|in|on|at|or|and"
     r"|with|from|if|this|that|your?|please|too|does|will|it|sorry|password|bytes|value)\b|n't\b".encode()
 )
-_MIXED = re.compile(rb"(?=.*[A-Za-z\x80-\xff])(?=.*(?:\d|[!@#$%^&*+?]\w))[^\s(){}<>\[\]]{6,}")
-_WORD_AND_NUMBER = re.compile(rb"[A-Za-z][a-z]{3,}[._-]\d{3,}")
-_RUN = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_ALPHANUMERIC = re.compile(rb"[A-Za-z\d]+")
-_SPEAKABLE = re.compile(
+_MIXED = regex(rb"(?=.*[A-Za-z\x80-\xff])(?=.*(?:\d|[!@#$%^&*+?]\w))[^\s(){}<>\[\]]{6,}")
+_WORD_AND_NUMBER = regex(rb"[A-Za-z][a-z]{3,}[._-]\d{3,}")
+_RUN = regex(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_ALPHANUMERIC = regex(rb"[A-Za-z\d]+")
+_SPEAKABLE = regex(
     rb"(?=[A-Z]?[a-z]*[aeiouy]|[AEIOU])[A-Za-z][a-z]{2,}|(?:Id|By|To|Of|In|Is|On|No|Ok)(?![a-z])"
 )
-_DIGITS_INSIDE = re.compile(rb"[A-Za-z]\d+(?=[A-Za-z])")
-_HEXADECIMAL = re.compile(rb"[\da-f-]+")
-_UNSPEAKABLE = re.compile(rb"(?i)[b-df-hj-np-tv-xz]{7}")
+_DIGITS_INSIDE = regex(rb"[A-Za-z]\d+(?=[A-Za-z])")
+_HEXADECIMAL = regex(rb"[\da-f-]+")
+_UNSPEAKABLE = regex(rb"(?i)[b-df-hj-np-tv-xz]{7}")
 
 
 class Value(NamedTuple):

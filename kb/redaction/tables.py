@@ -3,27 +3,28 @@
 import re
 from collections.abc import Iterator
 
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import NAME_CUE, Secrecy, secrecy_of
 from kb.redaction.secret_values import Value, is_error, is_prose, is_secret, names_a_thing
 
 _CUE = rf"""{NAME_CUE}["*`]*(?: *(?:[|\t]|\xe2\x94[\x82\x83])|[,;]["\w]|  | ?\r?\n)"""
-_BARS = re.compile(rb"\|\|?|\xe2\x94[\x82\x83]")
-_SPACES = re.compile(rb"  +")
+_BARS = regex(rb"\|\|?|\xe2\x94[\x82\x83]")
+_SPACES = regex(rb"  +")
 # The first of these that a line holds divides its cells.
 _DIVIDERS = (
     _BARS,
-    re.compile(rb"\t"),
-    re.compile(rb'(?<! )[,;](?! )(?=(?:[^"]*+"[^"]*+")*+[^"]*+$)'),
+    regex(rb"\t"),
+    regex(rb'(?<! )[,;](?! )(?=(?:[^"]*+"[^"]*+")*+[^"]*+$)'),
     _SPACES,
 )
-_RULE = re.compile(rb"(?:\d[\d:.TZ-]{7,40} )?(?:[\s|+:=-]|\xe2[\x94\x95].){3,}+")
-_LABEL = re.compile(rb"[A-Za-z][\w .-]{0,60}")
-_COMMON_HEADING = re.compile(
+_RULE = regex(rb"(?:\d[\d:.TZ-]{7,40} )?(?:[\s|+:=-]|\xe2[\x94\x95].){3,}+")
+_LABEL = regex(rb"[A-Za-z][\w .-]{0,60}")
+_COMMON_HEADING = regex(
     rb"(?i)user ?_?(?:name)?|login|account|e-?mail|host(?:name)?|server|name|id|url|role|service|.* id"
 )
-_SENTENCE = re.compile(rb"(?i)\b(?:the|an?|is|to|should|must)\b|(?-i:^PASS$)")
-_TIMESTAMP = re.compile(rb"\d[\d:.TZ-]{7,40} ")
+_SENTENCE = regex(rb"(?i)\b(?:the|an?|is|to|should|must)\b|(?-i:^PASS$)")
+_TIMESTAMP = regex(rb"\d[\d:.TZ-]{7,40} ")
 _WIDEST = 2000
 
 

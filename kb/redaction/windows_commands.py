@@ -1,9 +1,9 @@
 """Finds secrets in Windows commands, where letter case is free and a backslash escapes nothing."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy
 from kb.redaction.secret_values import Value, is_secret
@@ -20,11 +20,11 @@ _SWITCHES = {
     b"xfreerdp": (b"/p", b"/gp"),
 }
 _CUE = rf"""(?i:\b(net|{b"|".join(_SWITCHES).decode()})(?:\.exe)?"?(?: +(user?))?) """
-_ARGUMENT = re.compile(
+_ARGUMENT = regex(
     rb"""(?: *[`^]\r?\n)?[ \t]*+(?:(?P<quote>\\?["'])(?P<quoted>[^\r\n]{0,400}?)(?P=quote)"""
     rb"""|(?![|&<>])(?P<bare>(?:(?<=:)"[^"\r\n]{0,400}"|(?!\\")[^\s"]){1,400}+))"""
 )
-_DRIVE = re.compile(rb"[A-Za-z]:|\*")
+_DRIVE = regex(rb"[A-Za-z]:|\*")
 _MOST_ARGUMENTS = 30
 
 
