@@ -92,7 +92,7 @@ def _lines_near(data: bytes, positions: list[int]) -> list[Span]:
 
 def _widened(data: bytes, start: int, end: int) -> Span:
     """The span with the rest of any character or marker that it cuts through."""
-    while data[start] & 0xC0 == 0x80:
+    while start and data[start] & 0xC0 == 0x80:
         start -= 1
     while end < len(data) and data[end] & 0xC0 == 0x80:
         end += 1
