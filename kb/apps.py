@@ -3,6 +3,7 @@ from importlib import import_module
 from typing import Any
 
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.dispatch import Signal
 from django.utils.module_loading import import_string
 
@@ -21,7 +22,7 @@ class KnownBugsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("kb.operating.checks")
-        import_module("kb.operating.locks")
+        connection_created.connect(import_string("kb.models.sqlite_queue.install"))
         for name, paths in RECEIVERS.items():
             for path in paths:
                 import_string(f"kb.models.signals.{name}").connect(partial(_call, path), weak=False)

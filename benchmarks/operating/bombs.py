@@ -12,9 +12,10 @@ from collections.abc import Iterator
 
 import requests
 
-from benchmarks.operating.bases import Base, new_base
+from benchmarks.operating.bases import new_base
 from benchmarks.serving import COMMAND
 from kb.limits import MEGABYTE
+from tests.operating.bases import Base
 
 _MEMORY = 1024 * MEGABYTE
 _SECONDS = 20

@@ -24,10 +24,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import requests
 
-from benchmarks.operating.bases import DATABASES, Base, new_base, write_bugs
-from benchmarks.operating.clusters import free_port
+from benchmarks.operating.bases import new_base, write_bugs
 from benchmarks.operating.traffic import Traffic
 from kb.limits import MEGABYTE
+from tests.operating.bases import DATABASES, Base
+from tests.operating.clusters import free_port
 
 _CLIENTS = 4
 _LARGEST_DISK = 300 * MEGABYTE

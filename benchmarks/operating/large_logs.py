@@ -13,9 +13,10 @@ from itertools import cycle, islice, takewhile
 import requests
 
 from benchmarks.corpus import Phrases
-from benchmarks.operating.bases import Base, new_base
+from benchmarks.operating.bases import new_base
 from benchmarks.serving import Server, timed
 from kb.limits import LOG_LIMIT
+from tests.operating.bases import Base
 
 
 def beside_large_logs(base: Base, url: str, logs: int) -> None:

@@ -12,8 +12,8 @@ import psycopg
 import requests
 
 from benchmarks.operating.bases import new_base
-from benchmarks.operating.clusters import cluster
 from benchmarks.operating.traffic import Traffic
+from tests.operating.clusters import cluster
 
 _CLIENTS = 8
 

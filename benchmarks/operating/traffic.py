@@ -1,6 +1,7 @@
 """Clients that match, browse and write without a pause, and remember which writes were acknowledged."""
 
 import random
+import re
 import threading
 import time
 from collections import Counter, defaultdict
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 import requests
 
-from benchmarks.operating.bases import Base
+from tests.operating.bases import Base
 
 _LONGEST_SECONDS = 900
 _ACCEPTED = (200, 201, 302)
@@ -28,6 +29,8 @@ class Traffic:
         self._lock = threading.Lock()
         self.outcomes: Counter[tuple[str, int]] = Counter()  # By kind and status. 0 is no answer.
         self.times: dict[str, list[float]] = defaultdict(list)
+        # The parts of each write's time: for a thread, for the lock, and the rest.
+        self.waits: dict[str, list[float]] = defaultdict(list)
         self.acknowledged: list[str] = []
         self.from_replica = self.unseen_writes = 0
         self.seconds = 0.0
@@ -96,10 +99,17 @@ class Traffic:
             )
         except requests.RequestException:
             reply = None
+        taken = time.perf_counter() - started
+        timing = "" if reply is None else reply.headers.get("Server-Timing", "")
         with self._lock:
             self.outcomes[kind, 0 if reply is None else reply.status_code] += 1
-            self.times[kind].append(time.perf_counter() - started)
-            self.from_replica += reply is not None and "Server-Timing" in reply.headers
+            self.times[kind].append(taken)
+            self.from_replica += timing == "replica"
+            for name, milliseconds in re.findall(r"(\w+);dur=(\d+)", timing):
+                self.waits[name].append(int(milliseconds) / 1000)
+                taken -= self.waits[name][-1]
+            if kind == "write":
+                self.waits["rest"].append(taken)
         if not reply:
             time.sleep(0.1)
         return reply

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connections
+from django.db import connection, connections
 
 from kb.runs import background
 
@@ -52,7 +52,10 @@ def _keep_working(lifeline: int) -> None:
 
 
 def _work(lifeline: int) -> None:
-    os.nice(_NICENESS)
+    # On SQLite its every write takes the one lock. At a low priority it would keep that lock from all other
+    # writers while it waits for a processor.
+    if connection.vendor != "sqlite":
+        os.nice(_NICENESS)
     background.start()
     os.read(lifeline, 1)
 

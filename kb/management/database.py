@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from kb.operating.locks import one_migrator
+from kb.models.locking import one_migrator
 from kb.runs import fingerprints
 from kb.search.index import ensure_current
 from kb.search.words import index as words_index

@@ -1,81 +1,62 @@
-"""Bugs have one writer at a time. This keeps the wait for that turn short."""
+"""Bugs have one writer at a time. Writers get the lock in the order in which they ask for it."""
 
-import fcntl
-import os
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.db import connection, transaction
 
-_WRITER_LOCK = 0x6B62
-_WAITING_FOR_IT = """
+from kb.models import sqlite_queue
+from kb.models.precedence import waiting_for_lock
+
+_WRITER_LOCK, _MIGRATION_LOCK = 0x6B62, 0x6B6D
+_WAITING_WRITERS = """
     SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = %s AND NOT granted
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
-_LONGEST_GIVING_WAY = 0.25
-
-# Cleared while a thread of this process holds the lock for one short write.
-_is_calm = threading.Event()
-_is_calm.set()
 
 
 @contextmanager
 def one_writer() -> Iterator[None]:
     """A transaction in which no other writer of bugs runs, as SQLite's always are."""
-    is_outermost = not connection.in_atomic_block
-    with _writer_transaction():
-        if is_outermost:
-            _is_calm.clear()
-        try:
-            yield
-        finally:
-            if is_outermost:
-                _is_calm.set()
-
-
-@contextmanager
-def _writer_transaction() -> Iterator[None]:
     with transaction.atomic():
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
+            with waiting_for_lock(), connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITER_LOCK])
         yield
 
 
 @contextmanager
-def giving_way() -> Iterator[None]:
-    """Pauses this thread before each query while another thread writes, for a moment in all.
-
-    Threads share one interpreter, so a writer among five readers would hold the lock six times as long.
-    """
-    patience = _LONGEST_GIVING_WAY
-
-    def give_way(execute: Callable[..., Any], *query: Any) -> Any:
-        nonlocal patience
-        if patience > 0 and not _is_calm.is_set() and not connection.in_atomic_block:
-            started = time.monotonic()
-            _is_calm.wait(patience)
-            patience -= time.monotonic() - started
-        return execute(*query)
-
-    with connection.execute_wrapper(give_way):
-        yield
+def one_migrator() -> Iterator[None]:
+    """Without it, servers and commands that start together would all apply the same migration."""
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        with sqlite_queue.file_lock("migrating"):
+            yield
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+            yield
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
 class BulkWriter:
-    """Cuts a long job into short turns at the lock. Where others wait, it leaves them most of the time."""
+    """Cuts a long job into short turns at the lock.
 
-    TURN_SECONDS, SHARED_TURN_SECONDS = 0.5, 0.12
+    When others wait, it shortens its turns and rests after each. A person then waits for one turn at most,
+    and the job still has the lock for about a third of the time, however many people write.
+    """
+
+    TURN_SECONDS, SHARED_TURN_SECONDS = 0.5, 0.25
     _SMALLEST_SLICE = 10
+    # For this long after someone has waited, the turns stay short.
     _SHARING_SECONDS = 10
+    # A form takes the lock up to three times, so going to the back of the line would not be enough.
     _REST_FOR_EACH_SECOND = 1.5
 
     def __init__(self) -> None:
         self.slice = 50  # How many items the next turn has time for.
-        self._turn_ends = self._shared_until = 0.0
+        self._turn_ends = self._shared_until = self._rest_ends = 0.0
 
     @property
     def has_time(self) -> bool:
@@ -84,46 +65,38 @@ class BulkWriter:
     @contextmanager
     def turn(self, items: int) -> Iterator[None]:
         """A transaction like `one_writer`, for that many items, which should be at most `slice`."""
-        with _writer_transaction():
+        # What the job did since its last turn, such as reading its next batch, counts as rest.
+        if (rest := self._rest_ends - time.monotonic()) > 0:
+            time.sleep(rest)
+        with one_writer():
             started, worked_before = time.monotonic(), time.thread_time()
             self._turn_ends = started + self._turn_seconds()
-            with transaction.atomic():  # The job may roll this back, and the question below still be asked.
+            with transaction.atomic():  # A dry run rolls this back, and the next query must still work.
                 yield
-            is_awaited = _is_awaited()
-        taken = time.monotonic() - started
+            is_awaited = has_waiting_writer()
+        ended = time.monotonic()
+        taken = ended - started
         if is_awaited:
-            self._shared_until = time.monotonic() + self._SHARING_SECONDS
-            time.sleep(min(taken, self.TURN_SECONDS) * self._REST_FOR_EACH_SECOND)
-        if time.monotonic() >= self._shared_until:
-            # On a starved machine the clock would shrink the turns until their own cost was all the work.
-            # The factor allows for the database's share.
+            self._shared_until = ended + self._SHARING_SECONDS
+            self._rest_ends = ended + min(taken, self.TURN_SECONDS) * self._REST_FOR_EACH_SECOND
+        if ended >= self._shared_until:
+            # Nobody waits, so time spent waiting for a processor must not shrink the turns. Twice the
+            # thread's own time allows for the database's share of the work.
             taken = min(taken, 2 * (time.thread_time() - worked_before))
-        # A few items that were quick say little, since every turn has a cost of its own.
-        if items >= self.slice or (items and taken > self._turn_seconds()):
-            fitting = int(items * self._turn_seconds() / max(taken, 0.001))
+        self._fit_slice(items, taken)
+
+    def _fit_slice(self, items: int, seconds: float) -> None:
+        # A short slice that was quick says little, since every turn has a fixed cost.
+        if items >= self.slice or (items and seconds > self._turn_seconds()):
+            fitting = int(items * self._turn_seconds() / max(seconds, 0.001))
             self.slice = max(self._SMALLEST_SLICE, min(fitting, 4 * self.slice))
 
     def _turn_seconds(self) -> float:
         return self.SHARED_TURN_SECONDS if time.monotonic() < self._shared_until else self.TURN_SECONDS
 
 
-def _is_awaited() -> bool:
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            return bool(cursor.execute(_WAITING_FOR_IT, [_WRITER_LOCK]).fetchone())
-    try:
-        with file_lock("queue", wait=False):
-            return False
-    except BlockingIOError:
-        return True
-
-
-@contextmanager
-def file_lock(name: str, *, wait: bool = True) -> Iterator[None]:
-    """A lock beside the SQLite file. The system releases it if its holder is killed."""
-    file = os.open(f"{connection.settings_dict['NAME']}-{name}", os.O_RDONLY | os.O_CREAT, 0o644)
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(file)
+def has_waiting_writer() -> bool:
+    if connection.vendor == "sqlite":
+        return sqlite_queue.has_waiting_writer()
+    with connection.cursor() as cursor:
+        return bool(cursor.execute(_WAITING_WRITERS, [_WRITER_LOCK]).fetchone())

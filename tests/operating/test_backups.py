@@ -9,11 +9,11 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from benchmarks.operating import integrity
 from kb.models import Bug
 from kb.models.search import SearchEntry
 from kb.records import Record
 from kb.writing import Author, store
+from tests.operating import integrity
 from tests.operating.make_release import ERROR, fill
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -1,9 +1,9 @@
-"""A short run of the fuzzer. benchmarks.operating.fuzz makes the long one."""
+"""A short run of the fuzzer. `python -m tests.operating.fuzz` makes the long one."""
 
 import pytest
 
-from benchmarks.operating import fuzz, fuzz_seeds
 from kb.sources.entries import Refusal
+from tests.operating import fuzz, fuzz_seeds
 from tests.sources.reading import entries
 
 

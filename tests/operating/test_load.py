@@ -1,18 +1,20 @@
 """What keeps reads and short writes moving while something else holds the writer's lock."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from kb.importing import importer
 from kb.importing.importer import Importer
-from kb.models import Bug, locking
-from kb.models.locking import BulkWriter, giving_way, one_writer
-from kb.operating.lanes import in_lanes
+from kb.models import Bug, locking, precedence
+from kb.models.locking import BulkWriter, has_waiting_writer, one_writer
+from kb.models.precedence import giving_way, going_first
+from kb.operating.request_threads import with_thread_pools
 from kb.records import Record
 from kb.writing import Author
 from tests.management.test_serving import until
@@ -48,7 +50,7 @@ def test_reads_are_answered_however_many_writes_wait(method, path):
         start_response("200 OK", [])
         return [b"one ", b"two"]
 
-    application = in_lanes(site)
+    application = with_thread_pools(site)
     with ThreadPoolExecutor(32) as clients:
         writes = [clients.submit(call, application, "POST", "/api/v1/bugs") for _ in range(32)]
         try:
@@ -64,7 +66,12 @@ def test_reads_are_answered_however_many_writes_wait(method, path):
 def clock(monkeypatch):
     """Time passes only where a test, or a rest, says so."""
     clock = SimpleNamespace(now=1.0, rests=[], processor_share=1)
-    clock.monotonic, clock.sleep = lambda: clock.now, clock.rests.append
+
+    def sleep(seconds):
+        clock.rests.append(seconds)
+        clock.now += seconds
+
+    clock.monotonic, clock.sleep = lambda: clock.now, sleep
     clock.thread_time = lambda: clock.now * clock.processor_share
     monkeypatch.setattr(locking, "time", clock)
     return clock
@@ -93,21 +100,21 @@ def test_a_waiting_writer_goes_next_and_the_turns_shorten(transactional_db, add_
     writer = BulkWriter()
     with writer.turn(50):
         person = in_thread(add_bug)
-        until(locking._is_awaited)
+        until(has_waiting_writer)
         clock.now += 0.1
     with writer.turn(0):
         assert Bug.objects.count() == 1
         clock.now += 0.01
     person.join()
     assert clock.rests == [pytest.approx(0.15)]
-    assert take_turns(writer, clock, 0.002) == pytest.approx(0.12, rel=0.05)
+    assert take_turns(writer, clock, 0.002) == pytest.approx(0.25, rel=0.05)
 
 
 def test_a_read_gives_way_to_a_write_but_not_for_long(transactional_db):
     is_writing, has_read = threading.Event(), threading.Event()
 
     def write():
-        with one_writer():
+        with going_first():
             is_writing.set()
             assert has_read.wait(60)
 
@@ -117,6 +124,50 @@ def test_a_read_gives_way_to_a_write_but_not_for_long(transactional_db):
         assert [Bug.objects.count() for _ in range(1000)] == [0] * 1000
     has_read.set()
     writer.join()
+
+
+def test_reads_give_no_way_to_a_write_that_waits_for_the_lock(transactional_db, add_bug):
+    writes = []
+
+    def write():
+        with going_first() as request:
+            writes.append(request)
+            add_bug()
+
+    with one_writer():
+        person = in_thread(write)
+        until(has_waiting_writer)
+        assert not precedence._running
+    person.join()
+    assert writes[0].seconds_at_the_lock > 0
+    assert Bug.objects.count() == 1
+
+
+def test_a_write_says_how_long_it_waited():
+    def site(environ, start_response):
+        start_response("201 Created", [])
+        return []
+
+    sent = {}
+    with_thread_pools(site)(
+        {"REQUEST_METHOD": "POST", "PATH_INFO": "/api/v1/bugs"}, lambda status, headers: sent.update(headers)
+    )
+    assert re.fullmatch(r"thread;dur=\d+, lock;dur=0", sent["Server-Timing"])
+
+
+def test_a_writer_gives_up_on_a_lock_that_is_never_released(transactional_db, add_bug):
+    sqlite = connection.vendor == "sqlite"
+    errors = []
+
+    def write():
+        connection.cursor().execute("PRAGMA busy_timeout = 50" if sqlite else "SET lock_timeout = 50")
+        with pytest.raises(OperationalError, match="lock") as error:
+            add_bug()
+        errors.append(error)
+
+    with one_writer():
+        in_thread(write).join()
+    assert (len(errors), Bug.objects.count()) == (1, 0)
 
 
 def test_an_edit_between_two_turns_of_an_import_stays(add_bug, monkeypatch):

@@ -8,9 +8,9 @@ from django.conf import global_settings
 from django.core.management import CommandError
 from django.db import connection
 
-from benchmarks.operating import integrity
 from kb.models import Bug, Change, User
 from kb.models.runs import Run, Sighting
+from tests.operating import integrity
 from tests.operating.make_release import ERROR, PASSWORD, RELEASES
 
 VERSIONS = sorted(path.name.removesuffix(".sqlite3.gz") for path in RELEASES.glob("*.sqlite3.gz"))

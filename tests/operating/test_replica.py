@@ -1,5 +1,6 @@
 """Two servers, a primary and a streaming replica, all real."""
 
+import json
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,16 +10,26 @@ import psycopg
 import pytest
 import requests
 
-from benchmarks.operating.bases import new_base
-from benchmarks.operating.clusters import cluster
+from tests.operating.bases import empty_base
+from tests.operating.clusters import cluster
 from tests.operating.make_release import ERROR
 
+STORED_ERROR = "ERROR failed to compact segment 7: tombstone checksum differs from the manifest"
 pytestmark = pytest.mark.postgresql
 
 
 @pytest.fixture(scope="module")
 def site(postgresql_programs):
-    with new_base("postgresql", 3) as base, cluster(replica_of=base.cluster) as replica:
+    with empty_base("postgresql") as base, cluster(replica_of=base.cluster) as replica:
+        bug = {
+            "id": "1",
+            "title": "Compaction stops",
+            "body": STORED_ERROR,
+            "product": "Widget",
+            "affects": ["2.1.1"],
+        }
+        (file := base.folder / "bug.json").write_text(json.dumps(bug))
+        base.run("import_bugs", file)
         base.settings["KB_REPLICA_URL"] = replica.url
         with base.serving() as first, base.serving() as second:
             yield SimpleNamespace(base=base, replica=replica, first=first, second=second)
@@ -64,10 +75,7 @@ def test_a_query_that_fails_on_the_replica_is_answered_by_the_primary(site):
                 RETURN QUERY SELECT * FROM real_postings(wanted);
             END $$ LANGUAGE plpgsql""")
         until(
-            lambda: (
-                match(site.first, site.base.errors[0]) == ("known", "primary")
-                and "canceling" in site.base.log()
-            )
+            lambda: match(site.first, STORED_ERROR) == ("known", "primary") and "canceling" in site.base.log()
         )
         primary.execute("DROP FUNCTION kb_postings; ALTER FUNCTION real_postings RENAME TO kb_postings")
 
@@ -106,11 +114,11 @@ def test_a_replica_that_freezes_in_the_middle_of_a_query_holds_no_request(site):
 def test_a_frozen_or_dead_replica_costs_no_request(site):
     site.replica.signal(signal.SIGSTOP)
     try:
-        assert match(site.second, site.base.errors[0]) == ("known", "primary")
+        assert match(site.second, STORED_ERROR) == ("known", "primary")
     finally:
         site.replica.signal(signal.SIGCONT)
     site.replica.stop()
-    assert {match(site.first, site.base.errors[0]) for _ in range(8)} == {("known", "primary")}
+    assert {match(site.first, STORED_ERROR) for _ in range(8)} == {("known", "primary")}
 
 
 def test_a_lost_primary_is_noticed_and_so_is_its_return(site):

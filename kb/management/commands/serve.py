@@ -17,7 +17,7 @@ from kb.accounts.credentials import invite_first_administrator
 from kb.environment import is_loopback
 from kb.management import background_process, starting
 from kb.management.database import prepare_database
-from kb.operating.lanes import WAITING_THREADS, in_lanes
+from kb.operating.request_threads import WAITING_THREADS, with_thread_pools
 from kb.request_bodies import with_whole_bodies
 
 # Its errors go through our formatter. Its access log stays off, since addresses hold search words.
@@ -28,7 +28,7 @@ _GUNICORN_LOGGERS = {
 }
 
 
-class Server(BaseApplication):  # type: ignore[misc]
+class GunicornServer(BaseApplication):  # type: ignore[misc]
     def __init__(self, **options: object) -> None:
         self.options = options
         super().__init__()
@@ -40,7 +40,7 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> WSGIApplication:
         """Import everything once, before the workers fork, so that they share it and start warm."""
-        application = in_lanes(with_whole_bodies(WSGIHandler()))
+        application = with_thread_pools(with_whole_bodies(WSGIHandler()))
         reverse("home")
         connections.close_all()
         gc.freeze()
@@ -80,7 +80,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Create the administrator with this one-time link: {url}{invitation}")
         self.stdout.flush()
         with background_process.running(without=listener):
-            Server(
+            GunicornServer(
                 bind=f"fd://{listener.detach()}",
                 workers=max(workers, 1),
                 worker_class="gthread",

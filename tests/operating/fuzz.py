@@ -1,6 +1,6 @@
 """Damages valid inputs at random, and reports each that crashes or stalls the code that reads it.
 
-    python -m benchmarks.operating.fuzz [--rounds 2000] [--seed 1] [--exports FOLDER]
+    python -m tests.operating.fuzz [--rounds 2000] [--seed 1] [--exports FOLDER]
 
 What an importer accepts is also stored, in the configured base, and rolled back.
 """
@@ -23,7 +23,6 @@ from typing import Any
 
 import django
 
-from benchmarks.operating import fuzz_seeds
 from kb import versions
 from kb.files.bundle import Bundle, Upload
 from kb.files.junit import read_junit
@@ -31,6 +30,7 @@ from kb.logs.reading import UnreadableLogError
 from kb.redaction.redact import redact
 from kb.sources import recognition
 from kb.sources.source_file import SourceFile
+from tests.operating import fuzz_seeds
 
 Target = tuple[Callable[[bytes], object], Sequence[bytes]]
 
@@ -142,7 +142,7 @@ def findings(target: Target, rounds: int, seed: int) -> Iterator[tuple[str, byte
             frames = traceback.extract_tb(error.__traceback__)
             frame = [
                 frames[1],
-                *(each for each in frames if "/kb/" in each.filename and "locks" not in each.filename),
+                *(each for each in frames if "/kb/" in each.filename and "sqlite_queue" not in each.filename),
             ][-1]
             yield f"{type(error).__name__} at {frame.filename}:{frame.lineno}", data
         finally:

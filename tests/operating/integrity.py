@@ -1,6 +1,6 @@
 """Prints each way in which the configured base's indexes disagree with its data. It changes nothing.
 
-python -m benchmarks.operating.integrity
+python -m tests.operating.integrity
 """
 
 import os

@@ -1,9 +1,10 @@
 """Gives writes threads of their own, so that those which wait for the writer's lock hold up no read.
 
-The web server's many threads only wait here. Each thread of a lane keeps a connection to the database, so
-the lanes also bound how many there are.
+The web server's many threads only wait here. Each thread of a pool keeps a connection to the database, so
+the pools also bound how many there are.
 """
 
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.urls import Resolver404, resolve
 
-from kb.models.locking import giving_way
+from kb.models.precedence import giving_way, going_first
 from kb.operating.throttling import LARGE_AT_ONCE, LARGE_BYTES, LOOK_UP_ROUTES
 
 WAITING_THREADS = 128
@@ -19,7 +20,7 @@ READING_THREADS = 3 + LARGE_AT_ONCE
 WRITING_THREADS = 3
 
 
-def in_lanes(application: WSGIApplication) -> WSGIApplication:
+def with_thread_pools(application: WSGIApplication) -> WSGIApplication:
     """A pool starts its threads when they are first needed, so this may be called before a fork."""
     reads, writes = ThreadPoolExecutor(READING_THREADS), ThreadPoolExecutor(WRITING_THREADS)
 
@@ -27,9 +28,21 @@ def in_lanes(application: WSGIApplication) -> WSGIApplication:
         with giving_way():
             _answer(application, *request)
 
+    def write(environ: WSGIEnvironment, start_response: StartResponse, arrived: float) -> None:
+        """Its reply says how long it waited for this thread, and for the writer's lock."""
+        waits = {"thread": time.monotonic() - arrived}
+
+        def start(status: str, headers: list[tuple[str, str]], *error: Any) -> Callable[[bytes], object]:
+            waits["lock"] = request.seconds_at_the_lock
+            timing = ", ".join(f"{name};dur={1000 * seconds:.0f}" for name, seconds in waits.items())
+            return start_response(status, [*headers, ("Server-Timing", timing)], *error)
+
+        with going_first() as request:
+            _answer(application, environ, start)
+
     def queued(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if _is_short_write(environ):
-            writes.submit(_answer, application, environ, start_response).result()
+            writes.submit(write, environ, start_response, time.monotonic()).result()
         else:
             reads.submit(read, environ, start_response).result()
         return ()
@@ -52,7 +65,9 @@ def _is_short_write(environ: WSGIEnvironment) -> bool:
         return False
 
 
-def _answer(application: WSGIApplication, environ: WSGIEnvironment, start_response: StartResponse) -> None:
+def _answer(
+    application: WSGIApplication, environ: WSGIEnvironment, start_response: Callable[..., Any]
+) -> None:
     """The body is sent from this thread too, since a download goes on reading from its connection."""
     writers: list[Callable[[bytes], object]] = []
 
