@@ -8,6 +8,7 @@ large, most rare ones stay rare, and the indexes and their counts are as large a
 The texts are not renamed, so a grown base shows how fast an answer is, but not how good.
 """
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -45,7 +46,10 @@ def grow(size: int) -> None:
                 _copy_rows(Listing, moved, f"bug_id <= {last_id}")
                 for index in indexes:
                     index.copy(project, shift, last_id)
-            print(f"{min(present + len(bug_ids), size):,} bugs", flush=True)
+            print(
+                f"{min(present + len(bug_ids), size):,} bugs after {time.process_time():.0f} s of CPU",
+                flush=True,
+            )
 
 
 class _ErrorIndex:

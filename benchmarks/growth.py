@@ -87,10 +87,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--bases", type=Path, required=True)
     parser.add_argument("--postgresql", metavar="URL", help="a server on which to create the databases")
+    parser.add_argument("--prefix", default="kb", help="how the names of the bases begin")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--only", choices=["errors", "words", "page"])
     options = parser.parse_args()
-    prefix = f"kb_{options.folder.name}"
+    prefix = f"{options.prefix}_{options.folder.name}"
     seed = imported(labelled.without_questions(options.folder), options.bases / prefix, options.postgresql)
     settings = {
         size: grown(seed, size, options.bases / f"{prefix}_{size}", options.postgresql)
