@@ -62,7 +62,7 @@ def measure(entry: Entry) -> Question:
     found = ranking.best_first(results.candidates_for(query, viewer, now), now)
     found = found.only(np.arange(min(len(found.keys), ranking.CLOSELY_RANKED)))
     bug_ids = bug_ids_in(found.keys).tolist()
-    likeness = ranking.title_likeness(query.text, ranking.titles_of(bug_ids, viewer))
+    likeness = ranking.title_likeness(query.text, ranking.titles_and_sighted(bug_ids, viewer)[0])
     features = [*ranking.shares_by_prominence(found), likeness, ranking.log_ages(found, now)]
     right = Bug.objects.filter(external_id__in=entry["expect"]).values_list("pk", flat=True)
     return Question(np.column_stack(features), np.isin(bug_ids, list(right)))

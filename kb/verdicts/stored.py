@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Collection
 from functools import lru_cache
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from kb.models import Bug
 from kb.models.browsing import Listing
+from kb.models.prepared import PreparedQuery
 from kb.models.visibility import Viewer
 from kb.verdicts.releases import ProductReleases
 from kb.versions.evidence import Evidence
@@ -20,9 +25,13 @@ read_evidence = lru_cache(maxsize=2048)(Evidence.from_json)
 
 def evidence_for(bugs: Collection[Bug], viewer: Viewer) -> dict[int, Evidence]:
     """What this viewer may know about each bug's versions, by the bug's id."""
-    listings = Listing.objects.visible_to(viewer).filter(bug__in=[bug.pk for bug in bugs])
-    stored = dict(listings.values_list("bug", "record__evidence"))
+    stored = dict(_stored_evidence([bug.pk for bug in bugs], viewer))
     return {bug.pk: read_evidence(stored.get(bug.pk, "{}")) for bug in bugs}
+
+
+@PreparedQuery
+def _stored_evidence(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
+    return Listing.objects.visible_to(viewer).filter(bug__in=ids).values_list("bug", "record__evidence")
 
 
 def verdicts_for(

@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
 
 from kb.browsing.filters import BugFilter
-from kb.search.words import typed
+from kb.search.words import prose
 from kb.search.words.previews import TITLE_LENGTH, Highlighter
 from kb.search.words.results import search
 from kb.search.words.routing import LONGEST_QUESTION
@@ -32,8 +32,8 @@ def from_header(request: HttpRequest) -> HttpResponse:
     """Words get an address to bookmark and go back to. Anything else is posted on to the box."""
     home = reverse("home")
     text = _short_text(request).strip()
-    is_plain = len(text) <= _LONGEST_IN_ADDRESS and "\n" not in text and typed.cleaned(text) == text
-    if is_plain and typed.reads_as_words(text):
+    is_plain = len(text) <= _LONGEST_IN_ADDRESS and "\n" not in text and prose.cleaned(text) == text
+    if is_plain and prose.reads_as_words(text):
         return HttpResponseRedirect(f"{home}?{urlencode({'q': text})}", status=HTTPStatus.SEE_OTHER)
     return HttpResponseRedirect(home, preserve_request=True)
 
@@ -44,7 +44,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     text = _short_text(request)
     found = []
     if _SHORTEST_SUGGESTED <= len(text) <= _LONGEST_SUGGESTED:
-        results = search(typed.cleaned(text), request.user, is_unfinished=not text[-1].isspace())
+        results = search(prose.cleaned(text), request.user, is_unfinished=not text[-1].isspace())
         bug_ids = [hit.bug_id for hit in results.hits[:_SUGGESTIONS]]
         bugs = summaries_of(bug_ids, request.user)
         spans = Highlighter(results.query).spans

@@ -22,7 +22,7 @@ _LEAST_SHARE, _LEAST_WORDS = 0.35, 1.6
 _WORTH = (6, 5, 4, 3, 1.5)
 
 
-class _List(NamedTuple):
+class _PostingList(NamedTuple):
     """The postings of one label."""
 
     label: str
@@ -32,13 +32,13 @@ class _List(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Candidates:
+class WordCandidates:
     keys: Keys
     prominences: NDArray[np.uint8]  # A row for each word and a column for each key. ABSENT where not held.
     shares: NDArray[np.float64]  # Each word's part of the query, by its rarity.
     is_complete: bool = True  # Whether every bug that holds all the words is among them.
 
-    def only(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> "Candidates":
+    def only(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> "WordCandidates":
         return replace(self, keys=self.keys[kept], prominences=self.prominences[:, kept])
 
     @property
@@ -46,25 +46,25 @@ class Candidates:
         """The share of the query that each bug holds."""
         return np.asarray(self.shares @ (self.prominences != ABSENT))
 
-    def holding_enough(self, query: Query) -> "Candidates":
+    def holding_enough(self, query: Query) -> "WordCandidates":
         coverage = self.coverage
         share = min(max(_LEAST_SHARE, _LEAST_WORDS / max(query.length, 1)), 1)
         return self.only(coverage >= share * coverage.max(initial=0) - 1e-9)
 
 
-def find_candidates(query: Query, as_of: datetime | None, every_holder: bool) -> Candidates:
+def find_candidates(query: Query, as_of: datetime | None, every_holder: bool) -> WordCandidates:
     """Where words are too common to read in full, the newest bugs that hold them all are added, or all."""
-    if query.is_hopeless:
-        return Candidates(np.empty(0, np.int64), np.empty((0, 0), np.uint8), np.empty(0))
+    if query.cannot_match:
+        return WordCandidates(np.empty(0, np.int64), np.empty((0, 0), np.uint8), np.empty(0))
     rarities = np.array([query.rarity(word) for word in query.words])
     lists = [
-        _List(label, number, prominence, length)
+        _PostingList(label, number, prominence, length)
         for number, word in enumerate(query.words)
         for term in word.terms
         for label, prominence, length in query.vocabulary.labels(term)
     ]
     lists.sort(key=lambda each: (-rarities[each.word] * _WORTH[each.prominence], each.label))
-    reader = _Reader(lists, len(query.words), last_key(as_of), every_holder)
+    reader = _PostingReader(lists, len(query.words), last_key(as_of), every_holder)
     quoted = [number for number, word in enumerate(query.words) if word.is_quoted]
     parts = [number for number, word in enumerate(query.words) if not word.has_parts]
     wholes = [number for number, word in enumerate(query.words) if word.has_parts]
@@ -74,14 +74,14 @@ def find_candidates(query: Query, as_of: datetime | None, every_holder: bool) ->
     if not reader.unread_words.isdisjoint(wholes):
         reader.add_holders_of([*parts, *wholes])
     keys, prominences = reader.table()
-    found = Candidates(keys, prominences, rarities / rarities.sum(), reader.is_complete)
+    found = WordCandidates(keys, prominences, rarities / rarities.sum(), reader.is_complete)
     return found.only((prominences[quoted] != ABSENT).all(axis=0)) if quoted else found
 
 
-class _Reader:
+class _PostingReader:
     """Reads the most telling lists first, and passes over those that no longer fit."""
 
-    def __init__(self, lists: list[_List], words: int, last: int, every_holder: bool) -> None:
+    def __init__(self, lists: list[_PostingList], words: int, last: int, every_holder: bool) -> None:
         self._lists, self._words, self._last, self._every_holder = lists, words, last, every_holder
         self.is_complete = True
         room = MOST_POSTINGS
@@ -123,7 +123,7 @@ class _Reader:
             self._table = None
         return bool(len(keys)), not first and len(keys) < most
 
-    def _first_key(self, lists: list[_List]) -> int:
+    def _first_key(self, lists: list[_PostingList]) -> int:
         """Where the newest part of these lists starts that is short enough, by the dates read so far."""
         share = MOST_INTERSECTED / sum(each.length for each in lists)
         sample = self.table()[0]

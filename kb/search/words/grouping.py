@@ -11,12 +11,11 @@ from django.db.models.expressions import RawSQL
 from kb import families
 from kb.batches import batched
 from kb.models import Bug, BugLink
+from kb.models.prepared import PreparedQuery, listed
 from kb.models.visibility import Viewer, sees_restricted
-from kb.search.words.fulltext import listed
-from kb.search.words.fulltext.statements import RowsOfBugs
 
 
-class Hit(NamedTuple):
+class FoundFamily(NamedTuple):
     """One family of duplicates and backports."""
 
     bug_id: int  # The one to show.
@@ -27,11 +26,11 @@ class Hit(NamedTuple):
 
 def by_family(
     scores: dict[int, float], named: Collection[int], viewer: Viewer, as_of: datetime | None
-) -> list[Hit]:
+) -> list[FoundFamily]:
     """A family takes the place of its best member. A duplicate yields to its original unless it was named."""
     family_of = families.family_ids(_visible_ties(scores, viewer, as_of))
     if not family_of:
-        return [Hit(bug_id, score, bug_id) for bug_id, score in scores.items()]
+        return [FoundFamily(bug_id, score, bug_id) for bug_id, score in scores.items()]
     members: dict[int, list[int]] = defaultdict(list)
     for bug_id in scores:
         members[family_of.get(bug_id, bug_id)].append(bug_id)
@@ -46,11 +45,11 @@ def by_family(
     for found in members.values():
         leader = shown.get(best := found[0], best)
         relatives = () if found == [leader] else tuple(each for each in found if each != leader)
-        hits.append(Hit(leader, scores[best], best, relatives))
+        hits.append(FoundFamily(leader, scores[best], best, relatives))
     return hits
 
 
-@RowsOfBugs
+@PreparedQuery
 def _links(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
     links = BugLink.objects.filter(target__isnull=False).order_by().values_list("bug", "target")
     return links.filter(bug__in=ids).union(links.filter(target__in=ids), all=True)

@@ -2,25 +2,34 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import Q
 
 from kb.batches import BATCH, batched
 from kb.models import Bug, Symptom
+from kb.models.inserting import insert_values
 from kb.models.locking import one_writer
+from kb.models.prepared import listed
 from kb.models.visibility import Operator
 from kb.models.words import COUNT_COLUMNS, WordCount, WordEntry
 from kb.records import Record
 from kb.search.analyses import Analyses
 from kb.search.words import fulltext
-from kb.search.words.fulltext import EntryRow, listed
 from kb.search.words.labels import labels_of
 from kb.search.words.postings import key_of
 from kb.search.words.texts import texts_in, texts_of
 
 # Raise it whenever the same bug would get other labels. Older entries are then rebuilt at the next start.
 ANALYSIS_VERSION = 1
+
+
+class _EntryRow(NamedTuple):
+    key: int
+    bug_id: int
+    analysis: int
+    labels: str
 
 
 def analyse(record: Record, analyses: Analyses) -> None:
@@ -35,7 +44,9 @@ def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
     signatures = Symptom.objects.filter(bug__in=ids).exclude(required=[], pattern="")
     signed = set(signatures.values_list("bug", flat=True))
     entries = {
-        (key_of(pk, created), pk, ANALYSIS_VERSION, result_of(labels_of, tuple(texts[pk]), pk in signed))
+        _EntryRow(
+            key_of(pk, created), pk, ANALYSIS_VERSION, result_of(labels_of, tuple(texts[pk]), pk in signed)
+        )
         for pk, created in Bug.objects.filter(pk__in=ids).values_list("pk", "created")
     }
     _replace(bug_ids, entries)
@@ -71,14 +82,15 @@ def count_labels(added: Iterable[str], removed: Iterable[str]) -> None:
         WordCount.objects.filter(term__in=terms, **dict.fromkeys(COUNT_COLUMNS, 0)).delete()
 
 
-def _replace(bug_ids: Collection[int], entries: set[EntryRow]) -> None:
+def _replace(bug_ids: Collection[int], entries: set[_EntryRow]) -> None:
     stored = WordEntry.objects.filter(pk__in=listed(bug_ids))
-    before = set(stored.values_list("key", "bug", "analysis", "labels"))
+    before = set(map(_EntryRow._make, stored.values_list(*_EntryRow._fields)))
     # Most changes to a bug leave its words alone.
     added, removed = entries - before, before - entries
     if removed:
-        WordEntry.objects.filter(pk__in=listed([bug_id for _, bug_id, *_ in removed])).delete()
+        WordEntry.objects.filter(pk__in=listed([each.bug_id for each in removed])).delete()
     if added or removed:
-        fulltext.add_entries(added)
-        count_labels([labels for *_, labels in added], [labels for *_, labels in removed])
+        # FTS5 starts a new segment whenever a key is lower than the one before.
+        insert_values(WordEntry, map(_EntryRow._asdict, sorted(added)), feeds_fulltext=True)
+        count_labels([each.labels for each in added], [each.labels for each in removed])
         fulltext.run(fulltext.dialect(connection).AFTER_WRITE)

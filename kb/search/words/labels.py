@@ -5,7 +5,7 @@ from operator import add
 
 from kb.search.words.postings import EVERY_BUG, SIGNED_BUG, Prominence, label, restricted
 from kb.search.words.terms import count_terms
-from kb.search.words.texts import BODY, COMMENT, SUGGESTION, SYMPTOM, TITLE, Text
+from kb.search.words.texts import BODY, COMMENT, SUGGESTION, SYMPTOM, TITLE, BugText
 
 # PostgreSQL refuses a tsvector of over a megabyte.
 MOST_LABEL_BYTES = 400_000
@@ -15,7 +15,7 @@ _K1, _B, _TYPICAL_TERMS = 1.2, 0.75, 100
 _IN_TITLE_AND_TEXT, _IN_TITLE, _STRESSED, _MENTIONED, _IN_PASSING = (label("", each) for each in Prominence)
 
 
-def labels_of(texts: Sequence[Text], has_signature: bool = False) -> str:
+def labels_of(texts: Sequence[BugText], has_signature: bool = False) -> str:
     """The labels of a bug, with spaces between. Its restricted texts add only what the others lack."""
     public = _digits_by_term([each for each in texts if not each.restricted])
     private = _digits_by_term([each for each in texts if each.restricted])
@@ -29,7 +29,7 @@ def labels_of(texts: Sequence[Text], has_signature: bool = False) -> str:
     return " ".join(_joined_within_limit(digits) for digits in (public, private) if digits)
 
 
-def _digits_by_term(texts: Sequence[Text]) -> dict[str, str]:
+def _digits_by_term(texts: Sequence[BugText]) -> dict[str, str]:
     """Each term with the digit of its prominence, the title's terms first."""
     if not texts:
         return {}

@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from kb.models import Bug, BugErratum, BugFix, BugLink, Erratum
 from kb.models.history import MergedBug
+from kb.models.prepared import listed
 from kb.models.visibility import Viewer
-from kb.search.words.fulltext import listed
 from kb.sources.addresses import bug_page, is_unnamed
 
 _LONGEST = 500

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from kb.models import Bug
+from kb.models.prepared import listed
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview, Relative, Spans
 from kb.search.words import terms
-from kb.search.words.fulltext import listed
-from kb.search.words.grouping import Hit
+from kb.search.words.grouping import FoundFamily
 from kb.search.words.phrases import pattern_of
 from kb.search.words.query import Query
-from kb.search.words.texts import BODY, REFERENCE, TITLE, WORKAROUND, Text, texts_of
+from kb.search.words.texts import BODY, REFERENCE, TITLE, WORKAROUND, BugText, texts_of
 from kb.verdicts.stored import evidence_for
 
 SNIPPET_LENGTH, TITLE_LENGTH = 200, 300
@@ -22,19 +22,21 @@ _MOST_RELATIVES = 5
 _NOISE = re.compile(r"\x1b\[[0-9;]*m|```\w*|\{(?:code|noformat)[^}\n]*\}|[\x00-\x1f\x7f-\x9f]")
 
 
-def previews_of(bugs: Sequence[Bug], hits: Sequence[Hit], query: Query, viewer: Viewer) -> dict[int, Preview]:
+def previews_of(
+    bugs: Sequence[Bug], hits: Sequence[FoundFamily], query: Query, viewer: Viewer
+) -> dict[int, Preview]:
     """A preview of each bug, by its id. A bug that leads one of the `hits` names that hit's relatives."""
     if not bugs:
         return {}
     wanted = {bug.pk for bug in bugs}
     leading = {hit.bug_id: hit for hit in hits if hit.bug_id in wanted}
-    shown = [leading.get(bug.pk) or Hit(bug.pk, 0, bug.pk) for bug in bugs]
+    shown = [leading.get(bug.pk) or FoundFamily(bug.pk, 0, bug.pk) for bug in bugs]
     texts = texts_of({each for hit in shown for each in (hit.bug_id, hit.found_id)}, viewer)
     evidence = evidence_for(bugs, viewer)
     relatives = _relatives([each for hit in shown for each in hit.relatives[:_MOST_RELATIVES]], viewer)
     highlighter = Highlighter(query)
 
-    def preview(bug: Bug, hit: Hit) -> Preview:
+    def preview(bug: Bug, hit: FoundFamily) -> Preview:
         own = texts.get(bug.pk, [])
         # What was found may be only the title of a duplicate.
         others = [] if hit.found_id == bug.pk else texts.get(hit.found_id, [])
@@ -90,7 +92,7 @@ class Highlighter:
                 merged.append((start, end))
         return tuple(merged)
 
-    def snippet(self, texts: Sequence[Text]) -> tuple[str, str]:
+    def snippet(self, texts: Sequence[BugText]) -> tuple[str, str]:
         """The place and the stretch that hold the most of the query. Failing any, how the report begins."""
         texts = [each for each in texts if each.place not in (TITLE, REFERENCE)]
         if not texts:

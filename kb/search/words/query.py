@@ -2,24 +2,30 @@
 
 import math
 import re
-import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from kb.models.visibility import Viewer
-from kb.search.words import terms
+from kb.search.words import slips, terms
 from kb.search.words.postings import EVERY_BUG, SIGNED_BUG
 from kb.search.words.vocabulary import Vocabulary
 
 MOST_WORDS = 40
 _PHRASE = re.compile(r'["“„]([^"“”]+)["”“]')
-_SHORTEST_START, _SHORTEST_SLIP, _LONGEST_SLIP = 3, 4, 24
+_SHORTEST_START = 3
 _MOST_GUESSED_WORDS, _MOST_COMPLETIONS, _MOST_CORRECTIONS = 4, 8, 2
-# A base has slips of its own: a word in this few bugs is corrected if its neighbour is that much more common.
+# Reporters mistype too, so a word that two bugs hold is still corrected to one that 20 times as many hold.
 _RARE, _MORE_COMMON = 2, 20
 _LONGEST_ENDING = 5
+_VAGUE_TERMS = frozenset(
+    map(
+        terms.stem,
+        """about after again all any before get how no not only out since some still up what why without
+        bug error fail issue problem work wrong""".split(),  # noqa: SIM905
+    )
+)
 
 
 @dataclass
@@ -69,8 +75,13 @@ class Query:
         return unspaced + (spaced if self.text.split()[1:] else min(spaced, 1))
 
     @property
-    def is_hopeless(self) -> bool:
-        """A phrase or a lone name such as CVE-2024-9999 is not found by some of its words."""
+    def cannot_match(self) -> bool:
+        """A phrase or a lone name such as CVE-2024-9999 is not found by some of its words.
+
+        Nor is "mail not sent" found by "not".
+        """
+        if self.missing and all(word.term in _VAGUE_TERMS for word in self.words):
+            return True
         return not self.words or any(word.is_quoted or self.length == 1 for word in self.missing)
 
     @property
@@ -104,14 +115,20 @@ class Query:
             if is_last or (word in doubtful and not count(word.term) and _may_be_a_start(word.typed)):
                 word.others += self._completions(word)
         # A whole identifier is left to its parts, which are shorter and can each be corrected.
-        slips = [word for word in doubtful if not word.has_parts and _may_be_a_slip(word.typed)]
-        neighbours = [{terms.stem(each): each for each in _one_slip_from(word.typed)} for word in slips]
+        self._correct([word for word in doubtful if not word.has_parts])
+
+    def _correct(self, words: list[Word]) -> None:
+        count = self.vocabulary.bugs_with
+        neighbours = [slips.neighbours_by_term(word.typed) for word in words]
         self.vocabulary.load(term for near in neighbours for term in near)
-        for word, near in zip(slips, neighbours, strict=True):
+        for word, near in zip(words, neighbours, strict=True):
             least = _MORE_COMMON * max(map(count, [word.term, *word.others]))
             likely = sorted((term for term in near if count(term) > least), key=count, reverse=True)
-            word.others += likely[:_MOST_CORRECTIONS]
-            word.correction = near[likely[0]] if likely else ""
+            meant = {
+                term: said for term in likely if (said := slips.correction(word.typed, term, near[term]))
+            }
+            word.others += list(meant)[:_MOST_CORRECTIONS]
+            word.correction = next(iter(meant.values()), "")
 
     def _completions(self, word: Word) -> list[str]:
         start = word.typed
@@ -144,18 +161,3 @@ def _distinct(words: Iterable[Word]) -> list[Word]:
 def _may_be_a_start(typed: str) -> bool:
     """A number or a version means itself only."""
     return len(typed) >= _SHORTEST_START and not typed.replace(".", "").isdigit()
-
-
-def _may_be_a_slip(typed: str) -> bool:
-    return _SHORTEST_SLIP <= len(typed) <= _LONGEST_SLIP and typed.isascii() and typed.isalpha()
-
-
-def _one_slip_from(word: str) -> Iterator[str]:
-    """Trying each of these costs the same in a base of any size, as a scan of its words would not."""
-    for place in range(len(word) + 1):
-        before, after = word[:place], word[place:]
-        for letter in string.ascii_lowercase:
-            yield before + letter + after
-            yield before + letter + after[1:]
-        yield before + after[1:]
-        yield before + after[1:2] + after[:1] + after[2:]

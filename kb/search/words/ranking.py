@@ -12,10 +12,10 @@ from django.db.models.expressions import RawSQL
 from numpy.typing import NDArray
 
 from kb.models import Bug
+from kb.models.prepared import PreparedQuery
 from kb.models.runs import Sighting
 from kb.models.visibility import Viewer
-from kb.search.words.candidates import Candidates
-from kb.search.words.fulltext.statements import RowsOfBugs
+from kb.search.words.candidates import WordCandidates
 from kb.search.words.postings import UNDATED, Prominence, bug_ids_in, second_of, seconds_in
 
 Scores = NDArray[np.float64]
@@ -30,10 +30,12 @@ CLOSELY_RANKED = 100
 SIGHTING_DAYS = 30
 _DAY = 24 * 60 * 60
 _LONGEST_TITLE = 300
-_BETWEEN_WORDS = re.compile(r"[^\w\0]+")
+_SPACE = ord(" ")
+_ASCII_LETTERS = np.array([code if chr(code).isalnum() or not code else _SPACE for code in range(128)])
+_OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 
 
-def ranked(found: Candidates, text: str, viewer: Viewer, now: datetime) -> dict[int, float]:
+def ranked(found: WordCandidates, text: str, viewer: Viewer, now: datetime) -> dict[int, float]:
     """Each bug's score by its id, best first."""
     if not len(found.keys):
         return {}
@@ -41,39 +43,45 @@ def ranked(found: Candidates, text: str, viewer: Viewer, now: datetime) -> dict[
     bug_ids = bug_ids_in(found.keys)
     head = bug_ids[:CLOSELY_RANKED].tolist()
     recency = AGE_WEIGHT * log_ages(found, now)
-    recency[: len(head)] = with_sightings(recency[: len(head)], head, viewer, now)
+    titles, sighted = titles_and_sighted(head, viewer)
+    if sighted:
+        recency[: len(head)] = with_sightings(recency[: len(head)], head, viewer, now)
     scores = word_scores(found) + recency
-    scores[: len(head)] += TITLE_WEIGHT * title_likeness(text, titles_of(head, viewer))
+    scores[: len(head)] += TITLE_WEIGHT * title_likeness(text, titles)
     order = np.argsort(-scores, kind="stable")
     return dict(zip(bug_ids[order].tolist(), scores[order].tolist(), strict=True))
 
 
-def best_first(found: Candidates, now: datetime) -> Candidates:
+def best_first(found: WordCandidates, now: datetime) -> WordCandidates:
     """In the order that the index alone can give. Of two equals, the newer comes first."""
     rough = word_scores(found) + AGE_WEIGHT * log_ages(found, now)
     return found.only(np.lexsort((found.keys, rough))[::-1])
 
 
-def titles_of(bug_ids: Sequence[int], viewer: Viewer) -> list[str]:
-    titles = dict(_titles(bug_ids, viewer))
-    return [titles.get(bug_id, "") for bug_id in bug_ids]
+def titles_and_sighted(bug_ids: Sequence[int], viewer: Viewer) -> tuple[list[str], bool]:
+    """The bugs' titles, and whether any run ever hit one of them."""
+    rows = _titles(bug_ids, viewer)
+    titles = {bug_id: title for bug_id, title, _ in rows}
+    return [titles.get(bug_id, "") for bug_id in bug_ids], any(is_sighted for *_, is_sighted in rows)
 
 
-@RowsOfBugs
+@PreparedQuery
 def _titles(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
-    return Bug.objects.visible_to(viewer).filter(pk__in=ids).values_list("pk", "title")
+    # The index has already left out what the viewer may not see, and these titles are only scored.
+    is_sighted = Exists(Sighting.objects.filter(bug=OuterRef("pk")))
+    return Bug.objects.filter(pk__in=ids).values_list("pk", "title", is_sighted)
 
 
-def word_scores(found: Candidates) -> Scores:
+def word_scores(found: WordCandidates) -> Scores:
     return np.asarray(found.shares @ np.array([*PROMINENCE_WEIGHTS, 0])[found.prominences])
 
 
-def shares_by_prominence(found: Candidates) -> list[Scores]:
+def shares_by_prominence(found: WordCandidates) -> list[Scores]:
     """What `word_scores` weighs."""
     return [found.shares @ (found.prominences == each) for each in Prominence]
 
 
-def log_ages(found: Candidates, now: datetime) -> Scores:
+def log_ages(found: WordCandidates, now: datetime) -> Scores:
     """The logarithm of each bug's age in days. A bug with no date is as old as the others typically are."""
     seconds = seconds_in(found.keys)
     ages: Scores = np.log1p(np.maximum(second_of(now) - seconds, 0) / _DAY)
@@ -84,23 +92,14 @@ def log_ages(found: Candidates, now: datetime) -> Scores:
 
 def with_sightings(recency: Scores, bug_ids: Sequence[int], viewer: Viewer, now: datetime) -> Scores:
     """Each day on which a bug was hit counts as one more report of it, which fades as the first one does."""
-    if not (bug_ids_hit := [bug_id for (bug_id,) in _ever_hit(bug_ids, viewer)]):
-        return recency
     today = now.astimezone(UTC).date()
     first = today - min(timedelta(SIGHTING_DAYS), today - today.min)
-    sightings = Sighting.objects.visible_to(viewer).filter(bug__in=bug_ids_hit, day__range=(first, today))
+    sightings = Sighting.objects.visible_to(viewer).filter(bug__in=bug_ids, day__range=(first, today))
     extra: dict[int, float] = defaultdict(float)
     for bug_id, day in sightings.values_list("bug", "day").distinct():
         extra[bug_id] += (1 + (today - day).days) ** AGE_WEIGHT
     hits = np.array([extra.get(bug_id, 0) for bug_id in bug_ids])
     return np.where(hits > 0, np.log(np.exp(recency) + hits), recency)
-
-
-@RowsOfBugs
-def _ever_hit(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
-    return Bug.objects.filter(Exists(Sighting.objects.filter(bug=OuterRef("pk"))), pk__in=ids).values_list(
-        "pk"
-    )
 
 
 def title_likeness(text: str, titles: Sequence[str]) -> Scores:
@@ -109,8 +108,7 @@ def title_likeness(text: str, titles: Sequence[str]) -> Scores:
     It sees what terms do not: the order of words, the small words, and how much else a title says.
     """
     together = " \0 ".join(each[:_LONGEST_TITLE].replace("\0", "") for each in (text, *titles))
-    plain = _BETWEEN_WORDS.sub(" ", f" {together.casefold()} ".replace("_", " "))
-    codes = np.frombuffer(plain.encode("utf-32-le"), np.uint32).astype(np.int64)
+    codes = _letters(f" {together.casefold()} ")
     owners = np.cumsum(codes == 0)[:-2]
     triples = (codes[:-2] * 65_599 + codes[1:-1]) * 65_599 + codes[2:]
     is_whole = (codes[:-2] != 0) & (codes[1:-1] != 0) & (codes[2:] != 0)
@@ -125,3 +123,14 @@ def title_likeness(text: str, titles: Sequence[str]) -> Scores:
     shared = np.bincount(owners, weights * (owners[is_first] == 0)[which], texts)
     likeness: Scores = shared[1:] / np.sqrt(lengths[0] * lengths[1:] + 1e-9)
     return likeness
+
+
+def _letters(text: str) -> NDArray[np.int64]:
+    """The code points of the letters, digits and nulls, with one space for each run of anything else."""
+    spaced = text if text.isascii() else _OTHER_PUNCTUATION.sub(" ", text)
+    codes = np.frombuffer(spaced.encode("utf-32-le"), np.uint32)
+    letters = np.where(codes < len(_ASCII_LETTERS), _ASCII_LETTERS.take(codes, mode="clip"), codes)
+    is_kept = letters != _SPACE
+    is_kept[1:] |= letters[:-1] != _SPACE
+    is_kept[0] = True
+    return np.asarray(letters[is_kept])

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 from django.utils import timezone
 
 from kb.models.visibility import Viewer
 from kb.search.words import names, phrases, ranking
-from kb.search.words.candidates import Candidates, find_candidates
-from kb.search.words.grouping import Hit, by_family
+from kb.search.words.candidates import WordCandidates, find_candidates
+from kb.search.words.grouping import FoundFamily, by_family
 from kb.search.words.postings import bug_ids_in
+from kb.search.words.prose import is_all_quoted
 from kb.search.words.query import Query
-from kb.search.words.typed import is_all_quoted
 
 MOST_PHRASE_CHECKS = 500
 _NAMED_SCORE = 100.0
@@ -24,7 +25,7 @@ _MOST_OF_THE_WORDS, _FULLEST = 0.7, 8
 @dataclass(frozen=True)
 class Results:
     query: Query
-    hits: list[Hit]
+    hits: list[FoundFamily]
     is_complete: bool = True  # False if more bugs may hold every word than were looked at.
     is_named: bool = False  # The text is an id, an erratum or an address.
     fullest_ids: Sequence[int] = ()  # A few bugs that hold most of the words, wherever they rank.
@@ -38,7 +39,7 @@ class Results:
     def notices(self) -> list[str]:
         return [] if self.is_named else self.query.notices
 
-    @property
+    @cached_property
     def total(self) -> int:
         return sum(1 + len(hit.relatives) for hit in self.hits)
 
@@ -73,7 +74,7 @@ def search(
     )
 
 
-def _fullest(found: Candidates) -> list[int]:
+def _fullest(found: WordCandidates) -> list[int]:
     coverage = found.coverage
     fullest = np.lexsort((found.keys, coverage))[::-1][:_FULLEST]
     return list(map(int, bug_ids_in(found.keys[fullest[coverage[fullest] >= _MOST_OF_THE_WORDS]])))
@@ -81,7 +82,7 @@ def _fullest(found: Candidates) -> list[int]:
 
 def candidates_for(
     query: Query, viewer: Viewer, as_of: datetime | None, every_holder: bool = False
-) -> Candidates:
+) -> WordCandidates:
     found = find_candidates(query, as_of, every_holder)
     if query.phrases:
         found = ranking.best_first(found, as_of or timezone.now())

@@ -9,11 +9,11 @@ from kb.logs.read_log import ReadLog
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
 from kb.search.answers import Answer, Confidence, Match, Verdict
-from kb.search.words.messages import is_a_message, may_be_a_message
+from kb.search.words.plain_errors import is_an_error, may_be_an_error
 from kb.search.words.previews import previews_of
+from kb.search.words.prose import cleaned, is_all_quoted, reads_as_words
 from kb.search.words.results import Results, search
 from kb.search.words.summaries import summaries_of
-from kb.search.words.typed import cleaned, is_all_quoted, reads_as_words
 
 ErrorMatcher = Callable[[str, Viewer, int, datetime | None], Answer]
 
@@ -39,10 +39,10 @@ def answer(
         return _with_nearest(match_errors(text, viewer, limit, as_of), said, viewer, limit, as_of)
 
     results = search(words, viewer, as_of)
-    if words != said or may_be_a_message(words, results, viewer):
+    if words != said or may_be_an_error(words, results, viewer):
         errors = match_errors(text, viewer, limit, as_of)
         # A long letter may quote its error further down.
-        if is_a_message(words, errors, results, viewer) or (words != said and not reads_as_words(said)):
+        if is_an_error(words, errors, results, viewer) or (words != said and not reads_as_words(said)):
             return errors
     matches = _matches(results, viewer, limit)
     previews = previews_of([each.bug for each in matches[:PREVIEWED]], results.hits, results.query, viewer)

@@ -197,3 +197,23 @@ def test_no_term_can_break_out_of_a_full_text_query(text):
     for term in terms.count_terms(text):
         assert term.split() == [term]
         assert all(each.isalnum() or each == "." for each in term if each.isascii())
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [("mail", "fail"), ("printer", "pointer"), ("hangs", "changes"), ("etcd", "etc")],
+)
+def test_a_real_word_that_the_base_lacks_is_no_slip(add_bug, find, typed, stored):
+    add_bug(title=stored)
+    assert find(typed) == []
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("ovrit", "ovirt"), ("dsik", "disk"), ("chagnes", "changes")])
+def test_a_slip_is_corrected_to_a_word_or_a_name(add_bug, typed, meant):
+    add_bug(title="oVirt changes a disk")
+    assert search(typed, AnonymousUser()).notices == [f"Searched for “{meant}” as well as “{typed}”."]
+
+
+def test_vague_words_alone_find_nothing_for_a_question_that_has_others(add_bug, find):
+    add_bug(id="A", title="Disk is not working")
+    assert (find("mail not working"), find("not working")) == ([], ["A"])

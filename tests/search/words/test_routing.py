@@ -143,3 +143,36 @@ def test_a_quoted_phrase_in_a_file_is_a_search(capsys, tmp_path):
     (question := tmp_path / "question.txt").write_text('"fail to start"')
     call_command("match", str(question))
     assert capsys.readouterr().out.startswith("1 bug found")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Problem: invoices crash at rollover",
+        "Problem: export failed at rollover",
+        "Re: Fwd: URGENT: install failed on AWS",
+        "Question: why does the installer fail on RHV?",
+        "installer: crashes when creating route table",
+        "install fails with replicas=0",
+        "cust getting 500 error on login",
+        "Symptom: VM does not start\nImpact: production down\nVersion: 4.11",
+    ],
+)
+def test_a_complaint_is_words_whatever_its_headings_and_punctuation(ask, text):
+    answer = ask(text)
+    assert (answer.is_lookup, answer.failures) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Error: invoices crash at rollover",
+        "Problem: java.lang.NullPointerException: name is null",
+        "etcdserver: request timed out",
+        "Permission denied: /var/lib/pods",
+        "kubelet: error getting node: not found",
+        "ssh: connect to host my.example port 22: Connection refused",
+    ],
+)
+def test_a_programs_line_stays_an_error(ask, text):
+    assert not ask(text).is_lookup

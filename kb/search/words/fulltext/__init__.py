@@ -7,26 +7,20 @@ from typing import Any, Protocol
 import numpy as np
 from django.db import connection, connections, router
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models.expressions import RawSQL
 
 from kb.models.words import WordEntry
 from kb.search.words.fulltext import postgresql, sqlite
 from kb.search.words.postings import Keys
-
-# A WordEntry's key, bug, analysis and labels.
-EntryRow = tuple[int, int, int, str]
 
 
 class Dialect(Protocol):
     QUOTE: str
     AND: str
     OR: str
-    IDS: str
     COUNTS: str
     POSTINGS: str
     NEWEST: str
     NEWEST_SINCE: str
-    ADD_ENTRIES: str
     ADD_COUNTS: str
     AFTER_WRITE: Sequence[str]
     COMPACT: Sequence[str]
@@ -56,19 +50,6 @@ def counts_of(terms: Collection[str]) -> dict[str, list[int]]:
     """For each of these terms that some bug holds, how many do so at each prominence."""
     rows = _read(dialect(_reader()).COUNTS, [json.dumps(list(terms))])
     return {term: counts for term, *counts in rows}
-
-
-def listed(bug_ids: Collection[int]) -> RawSQL:
-    """Any number of ids as one parameter of an `in` lookup. The ORM would prepare them one by one."""
-    return RawSQL(dialect(_reader()).IDS, [json.dumps(list(bug_ids))])
-
-
-def add_entries(entries: Collection[EntryRow]) -> None:
-    """FTS5 starts a new segment at each statement and at each key that is lower than the last, so all the
-    entries go in one statement, in order.
-    """
-    with connection.cursor() as cursor:
-        cursor.execute(dialect(connection).ADD_ENTRIES, [json.dumps(sorted(entries))])
 
 
 def add_counts(changes_by_label: Mapping[str, int]) -> None:

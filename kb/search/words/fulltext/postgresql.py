@@ -6,7 +6,6 @@ from kb.models.words import COUNT_COLUMNS
 
 QUOTE, AND, OR = "'", " & ", " | "
 
-IDS = "SELECT unnest(translate(%s, '[]', '{}')::bigint[])"
 COUNTS = f"""
     SELECT term, {", ".join(COUNT_COLUMNS)} FROM kb_wordcount
     WHERE term = ANY(ARRAY(SELECT json_array_elements_text(%s::json)))
@@ -20,11 +19,6 @@ NEWEST_SINCE = """
     )) AS key WHERE key::bigint >= %(first)s
 """
 
-ADD_ENTRIES = """
-    INSERT INTO kb_wordentry (key, bug_id, analysis, labels)
-    SELECT (value ->> 0)::bigint, (value ->> 1)::bigint, (value ->> 2)::smallint, value ->> 3
-    FROM jsonb_array_elements(%s::jsonb)
-"""
 _CHANGES = ", ".join(
     f"sum(CASE right(key, 1) WHEN '{digit}' THEN value::integer ELSE 0 END)"
     for digit in range(len(COUNT_COLUMNS))

@@ -6,8 +6,9 @@ from kb.models.words import COUNT_COLUMNS
 
 QUOTE, AND, OR = '"', " AND ", " OR "
 
-IDS = "SELECT value FROM json_each(%s)"
-COUNTS = f"SELECT term, {', '.join(COUNT_COLUMNS)} FROM kb_wordcount WHERE term IN ({IDS})"
+COUNTS = f"""
+    SELECT term, {", ".join(COUNT_COLUMNS)} FROM kb_wordcount WHERE term IN (SELECT value FROM json_each(%s))
+"""
 
 POSTINGS = """
     SELECT (SELECT group_concat(rowid) FROM kb_words WHERE kb_words MATCH wanted.value AND rowid <= %(last)s)
@@ -18,10 +19,6 @@ NEWEST = f"SELECT group_concat(rowid) FROM (SELECT rowid {_IN_RANGE} ORDER BY ro
 # FTS5 seeks to the start of a range, but sees its end only at a match. The plus makes it scan forwards.
 NEWEST_SINCE = NEWEST.replace("ORDER BY rowid", "ORDER BY +rowid")
 
-ADD_ENTRIES = f"""
-    INSERT INTO kb_wordentry (key, bug_id, analysis, labels)
-    SELECT {", ".join(f"json_extract(value, '$[{place}]')" for place in range(4))} FROM json_each(%s)
-"""
 _CHANGES = ", ".join(f"value * (substr(key, -1) = '{digit}')" for digit in range(len(COUNT_COLUMNS)))
 _SUMS = ", ".join(f"{name} = {name} + excluded.{name}" for name in COUNT_COLUMNS)
 ADD_COUNTS = f"""

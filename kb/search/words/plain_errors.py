@@ -6,15 +6,17 @@ from itertools import chain
 from kb.models.visibility import Viewer
 from kb.search.answers import Answer, Confidence, Verdict
 from kb.search.words.postings import SIGNED_BUG
+from kb.search.words.prose import is_all_quoted, is_in_a_persons_manner
 from kb.search.words.results import Results
-from kb.search.words.texts import SYMPTOM, TITLE, Text, texts_of
-from kb.search.words.typed import is_all_quoted
+from kb.search.words.texts import SYMPTOM, TITLE, BugText, texts_of
 
+# Up to this many words are keywords, even if some error consists of them.
 _LONGEST_KEYWORDS = 3
+# The matcher is asked only if some bug has this many of the words in a row.
 _RUN = 3
 
 
-def may_be_a_message(line: str, results: Results, viewer: Viewer) -> bool:
+def may_be_an_error(line: str, results: Results, viewer: Viewer) -> bool:
     """Whether to ask the slower matcher, which knows a text by a signature or by a bug that says it."""
     if results.is_named or is_all_quoted(line):
         return False
@@ -30,12 +32,15 @@ def may_be_a_message(line: str, results: Results, viewer: Viewer) -> bool:
     return any(run in text for text in said for run in runs)
 
 
-def is_a_message(line: str, errors: Answer, results: Results, viewer: Viewer) -> bool:
+def is_an_error(line: str, errors: Answer, results: Results, viewer: Viewer) -> bool:
+    """Whether to give the matcher's answer, `errors`, instead of the results of the search."""
     if any(each.by_signature for each in errors.matches):
         return True
     if results.query.length <= _LONGEST_KEYWORDS:
         return False
-    if errors.verdict == Verdict.KNOWN or (errors.failures and not results.hits):
+    if errors.verdict == Verdict.KNOWN:
+        return True
+    if errors.failures and not results.hits and not is_in_a_persons_manner(line):
         return True
     # Words that merely resemble an error are a search. A line that a symptom quotes is that error's.
     similar = [each.bug.pk for each in errors.matches if each.confidence == Confidence.SIMILAR]
@@ -44,7 +49,7 @@ def is_a_message(line: str, errors: Answer, results: Results, viewer: Viewer) ->
     )
 
 
-def _texts(bug_ids: Collection[int], viewer: Viewer) -> Iterator[Text]:
+def _texts(bug_ids: Collection[int], viewer: Viewer) -> Iterator[BugText]:
     return chain.from_iterable(texts_of(bug_ids, viewer).values())
 
 
