@@ -1,1 +1,1 @@
-"""Timings, as ratios within one run. docs/performance.md has the figures."""
+"""Timings, as ratios within one run. README.md lists them."""

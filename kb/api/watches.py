@@ -11,7 +11,7 @@ from kb.accounts.guards import UserRequest, visible_bug
 from kb.api.auth import requires
 from kb.api.problems import PROBLEMS
 from kb.api.refusals import valid
-from kb.models.watches import Event, Notice, System, Watch
+from kb.models.watches import Notice, System, Watch, WatchEvent
 from kb.notifications import watches
 from kb.notifications.forms import SystemForm, WatchForm
 from kb.records import Name
@@ -52,7 +52,7 @@ class NewsPosition(Schema):
 class NoticeEntry(Schema):
     id: int
     time: datetime = Field(validation_alias="bulletin.created")
-    event: Event
+    event: WatchEvent
     bug_id: int
     external_id: str = Field(validation_alias="bug.external_id")
     title: str = Field(validation_alias="bug.title")

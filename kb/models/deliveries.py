@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from kb.models.accounts import User
 from kb.models.runs import Excerpt, new_key
-from kb.models.watches import Bulletin
+from kb.models.watches import Bulletin, WatchEvent
 
 
-class Outgoing(models.Model):
+class OutgoingMessage(models.Model):
     """A message that waits in the database. It has no `due` once it has arrived or been given up."""
 
     created = models.DateTimeField(default=timezone.now, db_index=True)
@@ -22,8 +22,15 @@ class Outgoing(models.Model):
         abstract = True
 
 
+class TeamEvent(models.TextChoices):
+    """What a webhook can choose to hear of, besides each `WatchEvent`."""
+
+    UNKNOWN_FAILURE = "unknown_failure", "A new unknown failure becomes frequent in CI"
+    SYNC_FAILED = "sync_failed", "A sync fails"
+
+
 def default_events() -> list[str]:
-    return ["regression", "sync_failed"]
+    return [WatchEvent.REGRESSION.value, TeamEvent.SYNC_FAILED.value]
 
 
 class Webhook(models.Model):
@@ -46,7 +53,7 @@ class Webhook(models.Model):
         return re.split("[/?#]", self.url.partition("://")[2])[0].rpartition("@")[2]
 
 
-class Delivery(Outgoing):
+class Delivery(OutgoingMessage):
     """One event or bulletin on its way to a webhook."""
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
@@ -86,7 +93,7 @@ class Mailbox(models.Model):
         return self.address
 
 
-class Mail(Outgoing):
+class Mail(OutgoingMessage):
     """A bulletin on its way to a mailbox or, with none, the request to confirm the address."""
 
     mailbox = models.ForeignKey(Mailbox, models.CASCADE, related_name="mails")

@@ -15,7 +15,7 @@ from kb.models.runs import new_key
 from kb.models.visibility import Viewer, sees_restricted
 
 
-class Event(models.TextChoices):
+class WatchEvent(models.TextChoices):
     """What can happen to a watched bug or system, the most urgent first."""
 
     REGRESSION = "regression", "A fix may have regressed"
@@ -138,7 +138,7 @@ class Notice(models.Model):
     watch = models.ForeignKey(Watch, models.CASCADE, related_name="notices", db_index=False)
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="notices")
     topic = models.CharField(max_length=255, help_text="Tells it from this bug's other notices.")
-    event = models.CharField(max_length=20, choices=Event)
+    event = models.CharField(max_length=20, choices=WatchEvent)
     version = models.CharField(max_length=200, blank=True, help_text="The fix, or the branch that regressed.")
     restricted = models.BooleanField(default=False)
     bulletin = models.ForeignKey(Bulletin, models.CASCADE, null=True, related_name="notices")

@@ -6,14 +6,14 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from kb.models.deliveries import Delivery, Webhook
+from kb.models.deliveries import Delivery, TeamEvent, Webhook
 from kb.models.runs import Excerpt, Regression, Run, Target
 from kb.models.trackers import Tracker
-from kb.models.watches import WatchBacklog
+from kb.models.watches import WatchBacklog, WatchEvent
 from kb.notifications.payloads import bug_facts, item_of, payload_of
 from kb.notifications.webhooks import queue, restricted_regression
 
-_SAME_FAILURE = timedelta(hours=6)
+_REPEAT_SYNC_FAILURE_AFTER = timedelta(hours=6)
 _FAILURES_NAMED = 10
 
 
@@ -24,7 +24,7 @@ def announce_regression(regression: Regression, target: Target, run: Run | None)
         queue(restricted_regression())
         return
     payload = payload_of(
-        "regression",
+        WatchEvent.REGRESSION,
         f"Possible regression on {target}: bug {bug.external_id}, {bug.title[:300]}",
         bug.get_absolute_url(),
         restricted=False,
@@ -37,7 +37,7 @@ def announce_regression(regression: Regression, target: Target, run: Run | None)
 
 
 def announce_unknown_failures(failures: Sequence[tuple[Excerpt, int]]) -> None:
-    """Each comes with the number of runs that had it."""
+    """Each failure comes with the number of runs that had it."""
     items = [
         item_of(
             f"Unknown failure in {runs:,} runs: {excerpt.headline[:200]}",
@@ -47,16 +47,17 @@ def announce_unknown_failures(failures: Sequence[tuple[Excerpt, int]]) -> None:
         for excerpt, runs in failures[:_FAILURES_NAMED]
     ]
     summary = items[0]["summary"] if len(items) == 1 else f"{len(failures):,} new frequent failures in CI"
-    queue(payload_of("unknown_failure", summary, reverse("inbox"), count=len(failures), items=items))
+    queue(payload_of(TeamEvent.UNKNOWN_FAILURE, summary, reverse("inbox"), count=len(failures), items=items))
 
 
 def announce_failed_sync(tracker: Tracker, error: str) -> None:
     """A tracker that stays down is announced a few times a day, not at every try."""
     error = error.partition("\n")[0][:300]
-    lately = Delivery.objects.filter(created__gt=timezone.now() - _SAME_FAILURE)
+    lately = Delivery.objects.filter(created__gt=timezone.now() - _REPEAT_SYNC_FAILURE_AFTER)
     if not lately.filter(payload__tracker=tracker.name, payload__error=error).exists():
         summary = f"The sync of {tracker.name} failed: {error}"
-        queue(payload_of("sync_failed", summary, reverse("trackers"), tracker=tracker.name, error=error))
+        page = reverse("trackers")
+        queue(payload_of(TeamEvent.SYNC_FAILED, summary, page, tracker=tracker.name, error=error))
 
 
 def announce_test(webhook: Webhook) -> None:

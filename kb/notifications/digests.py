@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 
 from kb.logs.printable import printable
 from kb.models import Bug
-from kb.models.watches import Event, Notice
+from kb.models.watches import Notice, WatchEvent
 
 _TITLE_LENGTH = 150
 _SYSTEMS_NAMED = 3
@@ -17,19 +17,19 @@ _SYSTEMS_NAMED = 3
 class EventWording(NamedTuple):
     one: str
     many: str
-    about_version: str
+    about_version: str  # With {} for the notice's version.
 
 
-_WORDING = {
-    Event.REGRESSION: EventWording("possible regression", "possible regressions", "on {}"),
-    Event.NEW_BUG: EventWording("new bug", "new bugs", "fixed in {}"),
-    Event.FIX_SHIPPED: EventWording("fix shipped", "fixes shipped", "in {}"),
-    Event.WORKAROUND: EventWording("new workaround", "new workarounds", ""),
+WORDING = {
+    WatchEvent.REGRESSION: EventWording("possible regression", "possible regressions", "on {}"),
+    WatchEvent.NEW_BUG: EventWording("new bug", "new bugs", "fixed in {}"),
+    WatchEvent.FIX_SHIPPED: EventWording("fix shipped", "fixes shipped", "in {}"),
+    WatchEvent.WORKAROUND: EventWording("new workaround", "new workarounds", ""),
 }
 
 
 class NewsItem(NamedTuple):
-    event: Event
+    event: WatchEvent
     bug: Bug
     version: str
     systems: list[str]
@@ -41,24 +41,24 @@ class NewsItem(NamedTuple):
     @property
     def what_happened(self) -> str:
         """For example: Fix shipped in 1.2.5 for prod-eu, staging."""
-        wording = _WORDING[self.event]
+        wording = WORDING[self.event]
         others = len(self.systems) - _SYSTEMS_NAMED
         names = ", ".join(self.systems[:_SYSTEMS_NAMED]) + (f" and {others} more" if others > 0 else "")
         version = wording.about_version.format(self.version) if self.version else ""
         systems = f"for {names}" if names else ""
-        if self.event == Event.NEW_BUG:
+        if self.event == WatchEvent.NEW_BUG:
             return f"New bug {systems}" + (f", {version}" if version else "")
         return " ".join(filter(None, [wording.one.capitalize(), version, systems]))
 
 
 class NewsGroup(NamedTuple):
-    event: Event
+    event: WatchEvent
     total: int
     items: list[NewsItem]
 
     @property
     def heading(self) -> str:
-        wording = _WORDING[self.event]
+        wording = WORDING[self.event]
         return f"{self.total:,} {wording.one if self.total == 1 else wording.many}"
 
     @property
@@ -69,15 +69,15 @@ class NewsGroup(NamedTuple):
 def digest_of(notices: QuerySet[Notice], most: int, start: int = 0) -> list[NewsGroup]:
     """A group for each event, with its first items. What several watches share is one item."""
     groups = []
-    for event in map(Event, notices.values_list("event", flat=True).distinct()):
+    for event in map(WatchEvent, notices.values_list("event", flat=True).distinct()):
         alike = notices.filter(event=event)
         subjects = alike.values_list("bug", "version").annotate(first=Min("pk")).order_by("first")
         shown = [(bug_id, version) for bug_id, version, _ in subjects[start : start + most]]
         groups.append(NewsGroup(event, subjects.count(), _items(event, alike, shown)))
-    return sorted(groups, key=lambda group: Event.values.index(group.event))
+    return sorted(groups, key=lambda group: WatchEvent.values.index(group.event))
 
 
-def _items(event: Event, notices: QuerySet[Notice], shown: list[tuple[int, str]]) -> list[NewsItem]:
+def _items(event: WatchEvent, notices: QuerySet[Notice], shown: list[tuple[int, str]]) -> list[NewsItem]:
     bugs = Bug.objects.only("tracker", "external_id", "title", "restricted").in_bulk(dict(shown))
     systems = defaultdict(set)
     named = notices.filter(bug__in=bugs, watch__system__isnull=False)

@@ -12,17 +12,17 @@ from kb.families import family_ids, members, visible_ties
 from kb.faults import skipped_on_error
 from kb.models.trackers import Tracker
 from kb.models.visibility import Operator, Viewer, sees_restricted
-from kb.models.watches import Bulletin, Event, Notice, Watch, WatchBacklog
+from kb.models.watches import Bulletin, Notice, Watch, WatchBacklog, WatchEvent
 from kb.notifications import mail, webhooks
-from kb.notifications.facts import WatchedFact, facts_of
-from kb.notifications.watches import known_topics, learn
+from kb.notifications.watched_facts import WatchedFact, facts_of
+from kb.notifications.watches import known_topics, mark_as_known
 
-_FEW_BUGS = 200
-# How long the bugs must have stood still, and how long news waits for that at most.
+_MOST_BUGS_OF_EDITS = 200  # A change to more is taken for an import.
+# News goes out once no bug has changed for the first time of a pair, and at the latest after the second.
 _AFTER_EDITS = timedelta(seconds=5), timedelta(minutes=2)
 _AFTER_IMPORT = timedelta(seconds=30), timedelta(hours=1)
 _DURING_SYNC = timedelta(minutes=10), timedelta(hours=1)
-_KEPT = timedelta(days=90)
+_NEWS_KEPT_FOR = timedelta(days=90)
 
 FactReader = Callable[[Watch, Viewer], list[WatchedFact]]
 
@@ -56,7 +56,7 @@ def _has_settled(notes: list[WatchBacklog]) -> bool:
     now = timezone.now()
     if Tracker.objects.filter(started__gt=now - timedelta(days=1), finished=None).exists():
         lull, longest_wait = _DURING_SYNC
-    elif len({pk for note in notes for pk in note.bug_ids}) > _FEW_BUGS:
+    elif len({pk for note in notes for pk in note.bug_ids}) > _MOST_BUGS_OF_EDITS:
         lull, longest_wait = _AFTER_IMPORT
     else:
         lull, longest_wait = _AFTER_EDITS
@@ -83,7 +83,7 @@ def _review(watch: Watch, read: FactReader, changed: Collection[int]) -> None:
     known = known_topics(watch) if facts else {}
     if not (unknown := [fact for fact in facts if fact.bug_id not in known[fact.topic]]):
         return
-    # A batch at a time and in no transaction, so that no other writer waits long.
+    # Notices are saved in batches, with no transaction around them, so that no other writer waits long.
     for batch in batched(_worth_telling(unknown, known, watch.user)):
         notices = (
             Notice(
@@ -97,7 +97,7 @@ def _review(watch: Watch, read: FactReader, changed: Collection[int]) -> None:
             for fact in batch
         )
         Notice.objects.bulk_create(notices, ignore_conflicts=True)
-    learn(watch, unknown)
+    mark_as_known(watch, unknown)
 
 
 def _correct_notices(
@@ -120,13 +120,14 @@ def _correct_notices(
 def _worth_telling(
     unknown: list[WatchedFact], known: dict[str, set[int]], viewer: Viewer
 ) -> Iterator[WatchedFact]:
-    """Duplicates and backports are one bug, and a bug that is new or is back needs no second line."""
+    """Duplicates and backports are told of once. A bug that is new to the watch gets only its first event."""
     families = family_ids(visible_ties({fact.bug_id for fact in unknown}, viewer))
     told = {(topic, family) for topic, ids in known.items() for pk, family in families.items() if pk in ids}
-    newly_met = {families.get(each.bug_id, each.bug_id) for each in unknown if each.event == Event.NEW_BUG}
-    newly_met -= {family for topic, family in told if topic.startswith(Event.NEW_BUG)}
+    new_bugs = [fact.bug_id for fact in unknown if fact.event == WatchEvent.NEW_BUG]
+    newly_met = {families.get(pk, pk) for pk in new_bugs}
+    newly_met -= {family for topic, family in told if topic.startswith(WatchEvent.NEW_BUG)}
     mentioned = set()
-    for fact in sorted(unknown, key=lambda fact: Event.values.index(fact.event)):
+    for fact in sorted(unknown, key=lambda fact: WatchEvent.values.index(fact.event)):
         family = families.get(fact.bug_id, fact.bug_id)
         if (fact.topic, family) not in told and not (family in newly_met and family in mentioned):
             told.add((fact.topic, family))
@@ -147,7 +148,7 @@ def _publish() -> None:
 
 
 def forget_old_news() -> bool:
-    old = Bulletin.objects.filter(created__lt=timezone.now() - _KEPT)
+    old = Bulletin.objects.filter(created__lt=timezone.now() - _NEWS_KEPT_FOR)
     if ids := list(Notice.objects.filter(bulletin__in=old).values_list("pk", flat=True)[:BATCH]):
         return bool(Notice.objects.filter(pk__in=ids).delete())
     return old.exists() and bool(old.delete())

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from kb.models import Bug, User
 from kb.models.visibility import sees_restricted
 from kb.models.watches import Notice, System, Watch
-from kb.notifications.facts import WatchedFact, facts_of
+from kb.notifications.watched_facts import WatchedFact, facts_of
 
 
 def watched_bugs(user: User) -> QuerySet[Watch]:
@@ -38,7 +38,7 @@ def _start(draft: Watch) -> Watch:
             system=draft.system,
             defaults={"version": draft.version, "stopped": False},
         )
-        learn(watch, facts)
+        mark_as_known(watch, facts)
     return watch
 
 
@@ -50,7 +50,7 @@ def known_topics(watch: Watch) -> dict[str, set[int]]:
     return defaultdict(set, {topic: set(bug_ids) for topic, bug_ids in watch.known.items()})
 
 
-def learn(watch: Watch, facts: Iterable[WatchedFact]) -> None:
+def mark_as_known(watch: Watch, facts: Iterable[WatchedFact]) -> None:
     """A watch never forgets, so a fact that is taken back and stated again is told only once."""
     _add_known(watch.pk, [(fact.topic, fact.bug_id) for fact in facts])
 

@@ -11,28 +11,28 @@ from django.urls import reverse
 from django.utils import timezone
 
 from kb.models import Bug
-from kb.models.deliveries import Delivery, Webhook
+from kb.models.deliveries import Delivery, TeamEvent, Webhook
 from kb.models.runs import Regression
-from kb.models.watches import Bulletin, Event, Notice
+from kb.models.watches import Bulletin, Notice, WatchEvent
 from kb.notifications.digests import digest_of
 from kb.notifications.outbox import TIMEOUT, NotDeliveredError, NothingToSayError, send_next
 from kb.notifications.payloads import Payload, news_payload, payload_of, teams_card
 
-EVENTS = dict(Event.choices) | {
-    "unknown_failure": "A new unknown failure becomes frequent in CI",
-    "sync_failed": "A sync fails",
-}
+EVENTS = dict(WatchEvent.choices) | dict(TeamEvent.choices)
 _ITEMS_AN_EVENT = 5
 _MOST_REGRESSIONS = 5
 _LONGEST_HOLD = timedelta(minutes=10)
 
 
-def taking(event: str) -> list[Webhook]:
+def subscribed_to(event: str) -> list[Webhook]:
+    if event not in EVENTS:
+        raise ValueError(f"No webhook can choose the event {event}. Add it to TeamEvent.")
     return [webhook for webhook in Webhook.objects.order_by("pk") if event in webhook.events]
 
 
 def queue(payload: Payload) -> None:
-    Delivery.objects.bulk_create(Delivery(webhook=each, payload=payload) for each in taking(payload["event"]))
+    webhooks = subscribed_to(payload["event"])
+    Delivery.objects.bulk_create(Delivery(webhook=each, payload=payload) for each in webhooks)
 
 
 def queue_bulletin(bulletin: Bulletin) -> None:
@@ -46,13 +46,13 @@ def queue_bulletin(bulletin: Bulletin) -> None:
 def restricted_regression() -> Payload:
     """Whoever reads a chat may not be allowed to read the bug."""
     summary = "Possible regression in a restricted record."
-    return payload_of("regression", summary, reverse("qa_queue"), restricted=True)
+    return payload_of(WatchEvent.REGRESSION, summary, reverse("qa_queue"), restricted=True)
 
 
 def deliver_next(*, more_regressions_may_follow: bool = False) -> bool:
     """Make one attempt that is due. Returns whether there was one."""
     waiting = Delivery.objects.select_related("webhook")
-    untried = Delivery.objects.filter(due__isnull=False, attempts=0, payload__event="regression")
+    untried = Delivery.objects.filter(due__isnull=False, attempts=0, payload__event=WatchEvent.REGRESSION)
     if more_regressions_may_follow:
         waiting = waiting.exclude(pk__in=untried.filter(created__gt=timezone.now() - _LONGEST_HOLD))
     else:
@@ -78,7 +78,7 @@ def _notices_for(webhook: Webhook, bulletin: Bulletin) -> QuerySet[Notice]:
         Notice.objects.public()
         .filter(bulletin=bulletin, event__in=webhook.events)
         .exclude(watch__system__tells_team=False)
-        .exclude(Q(Exists(raised), event=Event.REGRESSION))
+        .exclude(Q(Exists(raised), event=WatchEvent.REGRESSION))
     )
 
 
@@ -90,8 +90,11 @@ def _current_payload(delivery: Delivery) -> Payload:
             raise NothingToSayError
         return news_payload(groups)
     bug = delivery.payload.get("bug")
-    is_hidden = bug and not Bug.objects.filter(pk=bug["id"], restricted=False).exists()
-    return restricted_regression() if is_hidden else dict(delivery.payload)
+    if not bug or Bug.objects.filter(pk=bug["id"], restricted=False).exists():
+        return dict(delivery.payload)
+    if delivery.payload["event"] == WatchEvent.REGRESSION:
+        return restricted_regression()
+    raise NothingToSayError
 
 
 def _post(delivery: Delivery) -> None:

@@ -1,17 +1,21 @@
 """A backup is a whole SQLite file. It can be restored into either kind of database."""
 
+import os
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from kb.models import Bug, Erratum, User
 from kb.models.runs import Run
-from kb.operating.moving import copy_to_postgresql
+from kb.operating.to_postgresql import copy_to_postgresql
 
 
 class BackupError(Exception):
@@ -46,13 +50,17 @@ def restore(path: Path, progress: Callable[[str], None]) -> None:
     """Replace all that the base holds by what the file does, in one transaction."""
     try:
         with _alone_with(path) as source:
-            _check_release(source, path)
-            if connection.vendor == "postgresql":
-                copy_to_postgresql(source, progress)
-            else:
+            is_current = _is_of_this_release(source, path)
+            if connection.vendor == "sqlite":
                 _check_pages(source, path)
                 connection.ensure_connection()
                 source.backup(connection.connection)
+            elif is_current:
+                copy_to_postgresql(source, progress)
+            else:
+                progress("Bringing a copy of it up to date.")
+                with _migrated_copy(source, path) as copy:
+                    copy_to_postgresql(copy, progress)
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise BackupError(f"{path} is in use. Stop its server first, or restore a backup.") from error
@@ -67,18 +75,36 @@ def _alone_with(path: Path) -> Iterator[sqlite3.Connection]:
         yield source
 
 
-def _check_release(source: sqlite3.Connection, path: Path) -> None:
+def _is_of_this_release(source: sqlite3.Connection, path: Path) -> bool:
+    """False for an earlier release. Any other file is refused."""
     if not source.execute("SELECT 1 FROM sqlite_master WHERE name = 'kb_bug'").fetchone():
         raise BackupError(f"{path} is not a Known Bugs database.")
     applied = set(source.execute("SELECT app, name FROM django_migrations"))
     known = MigrationLoader(None).disk_migrations.keys()
     if applied - known:
         raise BackupError(f"{path} comes from a later release. Upgrade Known Bugs first.")
-    if known - applied and connection.vendor == "postgresql":
-        raise BackupError(
-            f"{path} comes from an earlier release. Bring it up to date first: "
-            f"DATABASE_URL=sqlite:///{path.resolve()} knownbugs migrate"
+    return applied == known
+
+
+@contextmanager
+def _migrated_copy(source: sqlite3.Connection, path: Path) -> Iterator[sqlite3.Connection]:
+    """Another process migrates it, since migrations use the default database and ours is PostgreSQL."""
+    with (
+        tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder,
+        closing(sqlite3.connect(Path(folder, "kb.sqlite3"))) as copy,
+    ):
+        source.backup(copy)
+        migration = subprocess.run(
+            [sys.executable, "-m", "django", "migrate", "--settings=kb.settings", "--skip-checks"],
+            env=os.environ | {"KB_DATA_DIR": folder, "DATABASE_URL": "", "KB_REPLICA_URL": ""},
+            cwd=Path(__file__).parents[2],
+            capture_output=True,
+            text=True,
         )
+        if migration.returncode:
+            cause = migration.stderr.strip().rpartition("\n")[2]
+            raise BackupError(f"Cannot bring {path} up to date: {cause}")
+        yield copy
 
 
 def _check_pages(source: sqlite3.Connection, path: Path) -> None:

@@ -24,12 +24,17 @@ REPLICA = "replica"
 _CATCH_UP_SECONDS, _POLL_SECONDS = 0.02, 0.004
 _PROBE_SECONDS, _QUERY_SECONDS = 1, 3
 _REST_SECONDS = 10
+# Without synchronous commits, a write is acknowledged before its part of the log is flushed.
+_COMMITTED_POSITION = """
+    SELECT CASE current_setting('synchronous_commit')
+        WHEN 'off' THEN pg_current_wal_insert_lsn() ELSE pg_current_wal_flush_lsn() END
+"""
 
 logger = logging.getLogger(__name__)
 _reading_from = ContextVar("reading_from", default=DEFAULT_DB_ALIAS)
 
 
-class State(StrEnum):
+class ReplicaState(StrEnum):
     CURRENT = "current"
     BEHIND = "behind"
     DOWN = "down"
@@ -60,25 +65,25 @@ def reading() -> Iterator[None]:
 
 
 class ReplicaMonitor:
-    """After a replica has kept a request waiting it rests, so that few others wait for it too."""
+    """Once the replica has kept a request waiting, it is left alone for a while, so that others need not."""
 
     def __init__(self) -> None:
         self._rests_until = 0.0
 
-    def state(self) -> State:
+    def state(self) -> ReplicaState:
         if time.monotonic() < self._rests_until:
-            return State.DOWN
+            return ReplicaState.DOWN
         with connection.cursor() as cursor:
-            (position,) = cursor.execute("SELECT pg_current_wal_flush_lsn()").fetchone()
+            (position,) = cursor.execute(_COMMITTED_POSITION).fetchone()
         was_connected = connections[REPLICA].connection is not None
         try:
-            return State.CURRENT if _reaches(position) else State.BEHIND
+            return ReplicaState.CURRENT if _reaches(position) else ReplicaState.BEHIND
         except DATABASE_FAULTS as error:
             give_up(error)
             if was_connected:  # It may only have been restarted.
                 return self.state()
             self.rest()
-            return State.DOWN
+            return ReplicaState.DOWN
 
     def rest(self) -> None:
         self._rests_until = time.monotonic() + _REST_SECONDS

@@ -10,7 +10,7 @@ from math import ceil
 
 from kb.limits import MEGABYTE
 
-# These only read, though they take a POST.
+# These routes only read, though they take a POST.
 MATCHING_ROUTES = {"home", "shared_result", "api:match", "api:match_logs", "api:match_files", "suggestions"}
 # The MCP SDK answers a fault of the database itself, so its call could not go from a replica to the primary.
 LOOK_UP_ROUTES = MATCHING_ROUTES | {"mcp"}
@@ -23,13 +23,13 @@ _PATIENCE_SECONDS = 45
 _RETRY_SECONDS = 5
 
 
-class ThrottledError(Exception):
+class TryLaterError(Exception):
     def __init__(self, reason: str, seconds: float) -> None:
         self.seconds = ceil(seconds)
         super().__init__(f"{reason} Try again in {self.seconds} s.")
 
 
-class Allowances:
+class LookUpAllowances:
     """For each address, the time until which it has spent its allowance.
 
     The table has a fixed size, and the processes that fork later share it. It has no lock, which a killed
@@ -41,10 +41,10 @@ class Allowances:
 
     @contextmanager
     def spend(self, address: str, per_minute: int) -> Iterator[None]:
-        """One look-up now, and more afterwards if it has kept the processor busy."""
+        """Charges one look-up at once, and more afterwards if the request kept the processor busy."""
         slot, each = hash(_subscriber(address)) % _SLOTS, _MINUTE / per_minute
         if (overdrawn := self._spent_until[slot] - time.monotonic() + each - _MINUTE) > 0:
-            raise ThrottledError(
+            raise TryLaterError(
                 f"Without signing in, the limit is {per_minute} look-ups a minute.", overdrawn
             )
         self._charge(slot, each)
@@ -69,7 +69,7 @@ def _subscriber(address: str) -> str:
     return str(parsed)
 
 
-class Turns:
+class LargeLogQueue:
     """Large logs go one at a time, which bounds a process's memory and leaves it threads for the rest."""
 
     def __init__(self) -> None:
@@ -85,7 +85,7 @@ class Turns:
 @contextmanager
 def _holding(semaphore: threading.Semaphore, seconds: float) -> Iterator[None]:
     if not semaphore.acquire(timeout=seconds):
-        raise ThrottledError("The server is busy with other large logs.", _RETRY_SECONDS)
+        raise TryLaterError("The server is busy with other large logs.", _RETRY_SECONDS)
     try:
         yield
     finally:

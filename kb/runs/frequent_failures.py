@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
-from kb.models.deliveries import AnnouncedFailure
+from kb.models.deliveries import AnnouncedFailure, TeamEvent
 from kb.models.runs import Excerpt, Occurrence
 from kb.notifications import announcements, webhooks
 from kb.runs import inbox, rematching
@@ -14,7 +14,7 @@ _DAYS, _RUNS = 7, 5
 
 def announce_new_ones() -> bool:
     """Returns whether there were any. It waits for grouping and matching, which may yet explain them."""
-    if not webhooks.taking("unknown_failure") or rematching.is_behind():
+    if not webhooks.subscribed_to(TeamEvent.UNKNOWN_FAILURE) or rematching.is_behind():
         return False
     since = first_day(_DAYS)
     frequent = [tally for tally in inbox.waiting(AnonymousUser(), since) if tally.runs >= _RUNS]

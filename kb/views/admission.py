@@ -17,9 +17,9 @@ from kb.operating.throttling import (
     LARGE_BYTES,
     LOOK_UP_ROUTES,
     MATCHING_ROUTES,
-    Allowances,
-    ThrottledError,
-    Turns,
+    LargeLogQueue,
+    LookUpAllowances,
+    TryLaterError,
 )
 from kb.views.access import client_address, is_exposed
 from kb.views.problems import come_back_later, too_large_upload
@@ -40,8 +40,8 @@ def _route(request: HttpRequest) -> str:
 class Throttle:
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
-        self._allowances, self._turns = Allowances(), Turns()
-        self._typing = Allowances()
+        self._allowances, self._large_logs = LookUpAllowances(), LargeLogQueue()
+        self._typing = LookUpAllowances()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         with ExitStack() as request.META["kb.held"]:
@@ -57,8 +57,8 @@ class Throttle:
             if _is_rationed(request):
                 held.enter_context(self._spend(request))
             if _is_large(request):
-                held.enter_context(self._turns.take())
-        except ThrottledError as error:
+                held.enter_context(self._large_logs.take())
+        except TryLaterError as error:
             return come_back_later(request, str(error), error.seconds)
         return None
 
@@ -101,7 +101,7 @@ class ReplicaReads:
     ) -> HttpResponseBase | None:
         route = _route(request)
         only_reads = route in MATCHING_ROUTES or (route in _BROWSING and request.method in ("GET", "HEAD"))
-        if not only_reads or replica.monitor.state() != replica.State.CURRENT:
+        if not only_reads or replica.monitor.state() != replica.ReplicaState.CURRENT:
             return None
         try:
             with replica.reading():

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from kb.management import starting
+from kb.management import start_progress
 
 
 def until(condition):
@@ -57,11 +57,11 @@ def test_the_background_process_is_replaced_if_it_dies_and_ends_with_the_server(
 
 
 def test_a_long_start_shows_its_progress_and_then_gives_the_port_up(monkeypatch):
-    monkeypatch.setattr(starting, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(start_progress, "_GRACE_SECONDS", 0)
     said = []
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        with starting.answering(listener, said.append) as progress:
+        with start_progress.shown_on(listener, said.append) as progress:
             assert requests.get(f"{url}/healthz").json()["status"] == "starting"
             progress.reindexed(500, 2000)
             health = requests.get(f"{url}/healthz")

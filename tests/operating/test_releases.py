@@ -6,7 +6,6 @@ import json
 import pytest
 from django.conf import global_settings
 from django.core.management import CommandError
-from django.db import connection
 
 from kb.models import Bug, Change, User
 from kb.models.runs import Run, Sighting
@@ -29,13 +28,13 @@ def test_there_is_a_release():
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_a_release_opens(version, tmp_path, command, program, client, settings):
+def test_a_release_opens(version, tmp_path, command, client, settings):
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
     base = tmp_path / "kb.sqlite3"
     base.write_bytes(gzip.decompress((RELEASES / f"{version}.sqlite3.gz").read_bytes()))
-    if connection.vendor == "postgresql":
-        assert program("migrate").returncode == 0
+    stored = base.read_bytes()
     command("restore", base)
+    assert base.read_bytes() == stored
 
     with gzip.open(RELEASES / f"{version}.jsonl.gz") as exported:
         assert holds([*map(json.loads, command("export_bugs").splitlines())], [*map(json.loads, exported)])

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from kb.client.command import main
 from kb.limits import MEGABYTE
 from kb.operating import throttling
-from kb.operating.throttling import LARGE_AT_ONCE, Allowances, ThrottledError, Turns
+from kb.operating.throttling import LARGE_AT_ONCE, LargeLogQueue, LookUpAllowances, TryLaterError
 from tests.loopback import Handler, running
 
 QUESTION = {"data": {"text": "Error: no disk"}, "content_type": "application/json"}
@@ -66,11 +66,11 @@ def look_up(allowances, work=lambda: None):
 
 
 def test_long_work_costs_more_and_the_allowance_comes_back(monkeypatch):
-    allowances, clock = Allowances(), {"now": 1000.0, "worked": 0.0}
+    allowances, clock = LookUpAllowances(), {"now": 1000.0, "worked": 0.0}
     monkeypatch.setattr(throttling.time, "monotonic", lambda: clock["now"])
     monkeypatch.setattr(throttling.time, "thread_time", lambda: clock["worked"])
     look_up(allowances, lambda: clock.update(worked=0.6))
-    with pytest.raises(ThrottledError, match="in 180 s"):
+    with pytest.raises(TryLaterError, match="in 180 s"):
         look_up(allowances)
     clock["now"] += 180
     look_up(allowances)
@@ -78,19 +78,19 @@ def test_long_work_costs_more_and_the_allowance_comes_back(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_workers_share_the_allowances():
-    allowances = Allowances()
+    allowances = LookUpAllowances()
     if not (worker := os.fork()):
         try:
             look_up(allowances)
         finally:
             os._exit(0)
     os.waitpid(worker, 0)
-    with pytest.raises(ThrottledError):
+    with pytest.raises(TryLaterError):
         look_up(allowances)
 
 
 def test_large_logs_wait_in_a_short_queue():
-    turns, finish, inside = Turns(), threading.Event(), []
+    turns, finish, inside = LargeLogQueue(), threading.Event(), []
 
     def read():
         with turns.take():
@@ -99,7 +99,7 @@ def test_large_logs_wait_in_a_short_queue():
 
     with ThreadPoolExecutor(LARGE_AT_ONCE + 1) as pool:
         sent = [pool.submit(read) for _ in range(LARGE_AT_ONCE + 1)]
-        assert isinstance(next(as_completed(sent)).exception(), ThrottledError)
+        assert isinstance(next(as_completed(sent)).exception(), TryLaterError)
         finish.set()
     assert (len(inside), inside.count(False) <= 1) == (LARGE_AT_ONCE, True)
 

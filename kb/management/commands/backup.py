@@ -8,6 +8,7 @@ from kb.operating.backups import BackupError, back_up
 
 class Command(BaseCommand):
     help = "Copy the whole SQLite base to a new file. The server can keep running."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")

@@ -11,6 +11,7 @@ from kb.operating.backups import BackupError, is_in_use, restore
 
 class Command(BaseCommand):
     help = "Fill the base from a backup or a SQLite base. With DATABASE_URL set, this moves it to PostgreSQL."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")

@@ -15,7 +15,7 @@ from gunicorn.app.base import BaseApplication
 from kb import starter
 from kb.accounts.credentials import invite_first_administrator
 from kb.environment import is_loopback
-from kb.management import background_process, starting
+from kb.management import background_process, start_progress
 from kb.management.database import prepare_database
 from kb.operating.request_threads import WAITING_THREADS, with_thread_pools
 from kb.request_bodies import with_whole_bodies
@@ -68,7 +68,7 @@ class Command(BaseCommand):
             settings.EXPOSED = True
         if host not in ("127.0.0.1", "localhost", "::1") and not settings.SITE_URL:
             settings.ALLOWED_HOSTS = ["*"] if settings.EXPOSED else [*settings.ALLOWED_HOSTS, host]
-        with starting.answering(listener, self._say) as progress:
+        with start_progress.shown_on(listener, self._say) as progress:
             prepare_database(progress.reindexed)
         if starter.load_into_new_base():
             self.stdout.write("Added the starter bugs; `load_starter --remove` takes them out again.")

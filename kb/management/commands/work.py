@@ -12,6 +12,7 @@ from kb.runs import background
 
 class Command(BaseCommand):
     help = "Match earlier runs again, send news and expire excerpts. `serve` does this by itself."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--once", action="store_true", help="do what is due, send any news, and stop")

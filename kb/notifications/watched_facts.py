@@ -15,7 +15,7 @@ from kb.models.browsing import Listing, VersionRecord
 from kb.models.catalog import scheme_of
 from kb.models.runs import Regression
 from kb.models.visibility import Viewer
-from kb.models.watches import Event, System, Watch
+from kb.models.watches import System, Watch, WatchEvent
 from kb.notifications.systems import issues_of
 from kb.verdicts.stored import read_evidence
 from kb.versions import Version, parse
@@ -23,7 +23,7 @@ from kb.versions.timeline import Timeline
 
 
 class WatchedFact(NamedTuple):
-    event: Event
+    event: WatchEvent
     bug_id: int
     branch: str = ""
     version: str = ""  # The release that has the fix, or the branch that regressed.
@@ -31,12 +31,12 @@ class WatchedFact(NamedTuple):
 
     @property
     def topic(self) -> str:
-        """It leaves the release out, so that correcting a release's number tells nobody twice."""
+        """What a watch remembers of the fact. It omits the release, so that correcting that is no news."""
         return f"{self.event}/{self.branch}/{self.relapses}"
 
 
 def facts_of(watch: Watch, viewer: Viewer, among: Collection[int] | None = None) -> list[WatchedFact]:
-    """As this viewer may know them, the most severe bugs first. `among` narrows a system's bugs."""
+    """The facts that this viewer may know, the most severe bugs first. `among` narrows a system's bugs."""
     if watch.system:
         return _facts_of_system(watch.system, viewer, among)
     assert watch.bug
@@ -55,9 +55,9 @@ def _facts_of_system(system: System, viewer: Viewer, among: Collection[int] | No
     fixes = list(_fixes(affecting.filter(has_fix=True), running))
     # A regression in CI matters all the more to a system that was thought to be past the fix.
     raised = Regression.objects.visible_to(viewer).filter(Exists(any_version.filter(bug=OuterRef("bug"))))
-    shipped = {each.bug_id: each.version for each in fixes if each.event == Event.FIX_SHIPPED}
+    shipped = {each.bug_id: each.version for each in fixes if each.event == WatchEvent.FIX_SHIPPED}
     return [
-        *(WatchedFact(Event.NEW_BUG, pk, version=shipped.get(pk, "")) for pk in bug_ids_of(affecting)),
+        *(WatchedFact(WatchEvent.NEW_BUG, pk, version=shipped.get(pk, "")) for pk in bug_ids_of(affecting)),
         *_workarounds(affecting),
         *_with_regressions(fixes, raised, running),
     ]
@@ -80,7 +80,7 @@ def _facts_of_bug(bug: Bug, version: str, viewer: Viewer) -> list[WatchedFact]:
 
 def _workarounds(listings: QuerySet[Listing]) -> Iterator[WatchedFact]:
     for bug_id in listings.exclude(bug__workaround="").values_list("bug", flat=True):
-        yield WatchedFact(Event.WORKAROUND, bug_id)
+        yield WatchedFact(WatchEvent.WORKAROUND, bug_id)
 
 
 def _fixes(listings: QuerySet[Listing], running: Version | None) -> Iterator[WatchedFact]:
@@ -105,9 +105,9 @@ def _fixes_by_branch(timeline: Timeline, running: Version | None) -> Iterator[Wa
         standing = [fix for fix in fixes if timeline.stands(fix)]
         fallen = len(fixes) - len(standing)
         if standing:
-            yield WatchedFact(Event.FIX_SHIPPED, 0, branch, standing[0].text, fallen)
+            yield WatchedFact(WatchEvent.FIX_SHIPPED, 0, branch, standing[0].text, fallen)
         else:
-            yield WatchedFact(Event.REGRESSION, 0, branch, branch, fallen - 1)
+            yield WatchedFact(WatchEvent.REGRESSION, 0, branch, branch, fallen - 1)
 
 
 def _with_regressions(
@@ -120,11 +120,13 @@ def _with_regressions(
     for bug_id, branch, closed in raised.order_by("pk").values_list("bug", "branch", "closed"):
         states[bug_id, branch].append(closed is not None)
     in_ci = {
-        (bug_id, branch): WatchedFact(Event.REGRESSION, bug_id, branch, branch, sum(closed))
+        (bug_id, branch): WatchedFact(WatchEvent.REGRESSION, bug_id, branch, branch, sum(closed))
         for (bug_id, branch), closed in states.items()
         if not all(closed)
     }
     others = (
-        each for each in fixes if each.event != Event.REGRESSION or (each.bug_id, each.branch) not in in_ci
+        each
+        for each in fixes
+        if each.event != WatchEvent.REGRESSION or (each.bug_id, each.branch) not in in_ci
     )
     return [*others, *in_ci.values()]

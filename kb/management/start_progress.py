@@ -33,7 +33,7 @@ class StartProgress(BaseServer):
 
 
 class StartingHandler(BaseHTTPRequestHandler):
-    """It gives a share and no counts, since nobody has signed in."""
+    """It tells the percentage but not the number of bugs, since the caller has not signed in."""
 
     server: StartProgress
     timeout = 1
@@ -61,11 +61,11 @@ class StartingHandler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = answer  # noqa: N815
 
     def log_message(self, *arguments: Any) -> None:
-        """Addresses hold search words."""
+        """No request is logged, since an address may hold search words."""
 
 
 @contextmanager
-def answering(listener: socket.socket, report: Callable[[str], None]) -> Iterator[StartProgress]:
+def shown_on(listener: socket.socket, report: Callable[[str], None]) -> Iterator[StartProgress]:
     progress, is_over = StartProgress(report), threading.Event()
 
     def answer(caller: socket.socket, address: Any) -> None:
