@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from kb.redaction.mentions import MENTION_CUE, Mention, mention_at, secrecy_in_place
+from kb.redaction.mention_secrecy import secrecy_in_place
+from kb.redaction.mentions import MENTION_CUE, Mention, mention_at
 from kb.redaction.nested_secrets import nested_secrets
 from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
@@ -35,7 +36,7 @@ def _assigned(data: bytes, cues: Cues) -> Iterator[Span]:
         start, _ = cue.span()
         if start < done or not (mention := mention_at(data, start)):
             continue
-        if not (secrecy := secrecy_in_place(mention)):
+        if not (secrecy := secrecy_in_place(data, mention)):
             continue
         position = mention.joint.end()
         if mention.is_option and (next_line := _NEXT_ARGUMENT.match(data, position)):

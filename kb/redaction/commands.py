@@ -14,12 +14,14 @@ from kb.redaction.secret_values import QUOTE, QUOTED, Value, is_prose, is_secret
 _OPTIONS = {
     "login": "-p",
     "sshpass": "-p",
-    "mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump": "-p",
+    "mysql mysqldump mysqlimport mariadb mariadb-dump": "-p",
+    "mysqladmin": "-p password",
+    "nmcli": "password wifi-sec.psk",
     "mongo mongosh mongodump mongorestore mongoexport cqlsh racadm rhc beeline": "-p",
     "ipmitool sqlcmd bcp osql mosquitto_pub mosquitto_sub unzip zip": "-P",
     "7z 7za rar unrar create-keychain unlock-keychain": "-p",
     "lftp": "-u,",
-    "redis-cli valkey-cli": "-a",
+    "redis-cli valkey-cli": "-a AUTH auth",
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ipa-client-install": "-w",
     "ldappasswd slappasswd": "-w -s -a",
     "ssh-keygen": "-N -P",
@@ -40,7 +42,10 @@ _OPTIONS_BY_PROGRAM = {
     for program in programs.split()
 }
 # Commands whose last argument is the secret, and how many arguments they have apart from options.
-_POSITIONS = {b"htpasswd": 3, b"add_user": 2, b"change_password": 2, b"authenticate_user": 2}
+_POSITIONS = {
+    **dict.fromkeys([b"htpasswd", b"mosquitto_passwd"], 3),
+    **dict.fromkeys([b"add_user", b"change_password", b"authenticate_user", b"wpa_passphrase"], 2),
+}
 _PROGRAMS = b"|".join([*_OPTIONS_BY_PROGRAM, *_POSITIONS]).decode()
 _MORE = r"""(?:[\\"']+,?|,)?[ \r\n\\"']"""
 _PROGRAM = rf"""(?:\b|\\n)({_PROGRAMS})(?:\.exe)?{_MORE}"""
@@ -79,9 +84,17 @@ def _given_as_arguments(data: bytes, cues: Cues) -> Iterator[Span]:
             continue
         read_until[program] = arguments[-1].after
         values = _last(program, arguments) if program in _POSITIONS else _option_values(program, arguments)
-        lead = takewhile(lambda text: not text.startswith(b"-"), (each.text for each in arguments))
-        secrecy = Secrecy.LIKELY if is_prose(b" ".join(lead)) else Secrecy.CERTAIN
+        secrecy = Secrecy.LIKELY if _is_sentence(program, arguments) else Secrecy.CERTAIN
         yield from (value.span for value in values if is_secret(value, secrecy))
+
+
+def _is_sentence(program: bytes, arguments: list[Value]) -> bool:
+    """Whether the words up to the first option speak about the program, as in "mysql fails with -p"."""
+    options = _OPTIONS_BY_PROGRAM.get(program, {})
+    words = takewhile(
+        lambda text: not (text.startswith(b"-") or text in options), (a.text for a in arguments)
+    )
+    return is_prose(b" ".join(words))
 
 
 def _may_hold_secret(program: bytes, data: bytes, start: int) -> bool:
@@ -119,7 +132,7 @@ def _option_values(program: bytes, arguments: list[Value]) -> Iterator[Value]:
             continue
         if text != option:
             value = _after(argument, len(option) + text.startswith(b"=", len(option)))
-        elif following and not following.text.startswith(b"-") and not only_attached:
+        elif following and not following.text.startswith(b"-") and not (only_attached and text == b"-p"):
             value = following
         else:
             continue
@@ -136,7 +149,7 @@ def _last(program: bytes, arguments: list[Value]) -> Iterator[Value]:
     options = b"".join(each.text for each in arguments if each.text.startswith(b"-"))
     operands = [each for each in arguments if not each.text.startswith(b"-")]
     count = _POSITIONS[program] - (b"n" in options)  # With -n, htpasswd takes no file.
-    if b"b" in options or program != b"htpasswd":
+    if b"b" in options or not program.endswith(b"passwd"):
         yield from operands[count - 1 : count]
 
 

@@ -1,16 +1,16 @@
-"""Reads a secret's name where it stands in a text: what joins it to a value, and how much it says there."""
+"""Reads a secret's name where it stands in a text, and what joins it to a value."""
 
 import re
 from typing import NamedTuple
 
 from kb.redaction.patterns import regex
-from kb.redaction.secret_names import NAME_CUE, Secrecy, secrecy_of, secrecy_of_setting
-from kb.redaction.secret_values import OUTCOME, QUOTE
+from kb.redaction.secret_names import NAME_CUE, secrecy_of
+from kb.redaction.secret_values import QUOTE
 
 _COLOUR = r"(?:\x1b\[[0-9;]*m)*"
 _SPACE = rf"{_COLOUR}(?:[ \t]|\xc2\xa0)*{_COLOUR}"  # Web pages copy with no-break spaces.
-# A name may be quoted or, in Markdown, emphasised.
-_NAME_END = rf"{_COLOUR}(?:{QUOTE}\]?|\*\*?|\[\d*\])?"
+# A name may be in quotes or brackets or, in Markdown, emphasised.
+_NAME_END = rf"{_COLOUR}(?:{QUOTE}?\]|{QUOTE}|\*\*?|\[\d*\])?"
 # As in "password for user admin:", "password (again):" and "key 1:".
 _WHOSE = (
     r"(?: (?:is \w+ )?(?i:for|of|to)(?: \S{1,100}?){1,5}?(?=:\s| is | was | to | = )"
@@ -32,14 +32,15 @@ _JOINTS = {
     "element": r"""(?:"| [^<>\n]{1,200}")?>(?:<!\[CDATA\[)?(?=[^<\r\n]{1,4096}+</|\r?\n)""",
     "block": r'"? (?=\{)',
     "argument": rf"(?:{QUOTE}(?:,\s{{0,80}}| )|\()(?=[bu]?{QUOTE})",
-    "words": rf"(?:\*\*?|`)?(?:{_WHOSE}?{_BECOMES}[ \t]{_SPACE}(?:\\(?=\r?\n))?|(?=\r?\n))",
+    "words": rf"(?:\*\*?|`|\](?= ))?(?:{_WHOSE}?{_BECOMES}[ \t]{_SPACE}(?:\\(?=\r?\n))?|(?=\r?\n))",
 }
 _JOINT = regex("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _JOINTS.items()).encode())
-# Most mentions of a secret are followed by a plain word or a quoted name, and the scan passes over those.
+# Most mentions of a secret are followed by more words or a quoted name, and the scan passes over those.
 _WORTH_READING = (
-    r"""[\x1b"'`\\&*\[:=?%<>\t\r\n]|\([bu]?[\\"'`&]|[,;][\\"',; \t+-]*(?:[\r\n]|(?:Parameter)?[Vv]alue)"""
+    r"""[\x1b"'`\\&*\[\]:=?%<>\t\r\n]|\([bu]?[\\"'`&]|[,;][\\"',; \t+-]*(?:[\r\n]|(?:Parameter)?[Vv]alue)"""
     r"""| (?:[^A-Za-z"-]|-(?:[^ ]| [^A-Z])|(?:is|was|has|for|of|to|from|set|reset|changed|string)\b"""
-    r"""|"?[A-Za-z][a-z]*[^a-z\s.,:;"/-]|"[^A-Za-z]|"?[A-Za-z]+[.-]\d{3})"""
+    r"""|"?[A-Za-z][a-z]*[^a-z\s.,:;"/-]|"[^A-Za-z]|"?[A-Za-z]+[.-]\d{3}"""
+    r"""|"?[A-Za-z-]+"?(?m:;? ?\r?$| #))"""
 )
 _OPTION = "-(?:store|key)?"
 MENTION_CUE = rf"{NAME_CUE}(?:{_WORTH_READING})|{_OPTION}{NAME_CUE} "
@@ -53,13 +54,6 @@ _QUALIFIER = regex(
 _LOOK_BACK = 120
 
 _IN_SENTENCE = regex(rb"""(?:[a-z]|\b[A-Z]{2,3}) [\\"'`]*$""")
-_PRESENTS_VALUE = regex(rb"(?i)\b(?:with|using|and) $")
-_ACTION = regex(
-    rb"(?i)\b(?:(?:read|get|gett|load|fetch|pars|updat|chang|reset|resett|rotat|verify|check|validat|hash"
-    rb"|[de][en]c(?:rypt|od)|stor|sav|retriev|refresh)(?:e|ing)?"
-    rb"|(?:problem|trouble|issue) with) (?:the |an? )?$"
-)
-_CLASS_NAME = regex(rb"(?:[a-z]+\.)*(?:[A-Z][a-z]+){3,}")
 
 
 class Mention(NamedTuple):
@@ -95,33 +89,3 @@ def mention_at(data: bytes, cue: int) -> Mention | None:
     if not secrecy_of(name):
         return None
     return Mention(name, end - len(name), before.rpartition(b"\\n")[2], joint)
-
-
-def secrecy_in_place(mention: Mention) -> Secrecy:
-    """A name says less in a sentence or a path than it does as a setting."""
-    name, _, before, joint = mention
-    secrecy, kind = secrecy_of(name), joint.lastgroup
-    if mention.is_option:
-        return secrecy_of_setting(name, secrecy)
-    if before.endswith((b"/", b"$")):
-        return min(secrecy, Secrecy.POSSIBLE)
-    if kind == "words":
-        return Secrecy.NONE if name.lower().startswith(b"cred") else Secrecy(secrecy - 1)
-    if kind == "argument":
-        return secrecy.weaker
-    if kind == "colon":
-        is_clause = _tells_of_action(before) or joint[0].startswith((b" for", b" of"))
-        if (mention.in_sentence and is_clause) or _CLASS_NAME.fullmatch(name):
-            return secrecy.weaker
-        if name.isalpha() and not joint[0].startswith((b'"', b"'", b"\\")):
-            return secrecy
-    if name.lower() == b"token" and OUTCOME.search(before):
-        return secrecy  # A parser's token.
-    return secrecy_of_setting(name, secrecy)
-
-
-def _tells_of_action(before: bytes) -> bool:
-    """After "failed to read password:" comes the cause, but after "failed with password:" the password."""
-    return bool(
-        _ACTION.search(before[-40:]) or (OUTCOME.search(before) and not _PRESENTS_VALUE.search(before[-8:]))
-    )

@@ -1,11 +1,12 @@
 """Finds the value of a record that gives a secret's name in another field, whatever the fields' order.
 
-For example: `{"value": "...", "type": "string", "name": "DB_PASSWORD"}`.
+For example: `{"value": "...", "type": "string", "name": "DB_PASSWORD"}`, or the same in YAML or XML.
 """
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from kb.redaction.markup import elements_beside, tag_around
 from kb.redaction.nesting import (
     BLOCK_SIGN,
     Field,
@@ -21,9 +22,9 @@ from kb.redaction.secret_names import NAME_CUE, secrecy_of, secrecy_of_setting
 from kb.redaction.secret_values import Value, is_error, is_prose, is_secret
 
 _NAME_FIELD = r"(?i:(?:parameter|option)?_?(?:name|key))"
-_CUE = rf"""\b({_NAME_FIELD})[\\"']* *(?:=>|[:=]) *[\\"']*([\w./:-]*{NAME_CUE})"""
-_HOLDS_NAME = regex(_NAME_FIELD.encode())
-_HOLDS_VALUE = regex(rb"(?i)(?:parameter|string|secure)?_?value")
+_CUE = rf"""\b({_NAME_FIELD})(?:[\\"']* *(?:=>|[:=]) *[\\"']*|>)([\w./:-]*{NAME_CUE})"""
+_HOLDS_NAME = regex(rf"(?:[\w-]+[:-])?{_NAME_FIELD}".encode())
+_HOLDS_VALUE = regex(rb"(?i)(?:[\w-]+:)?(?:param(?:eter)?|string|secure|default|env-entry)?[_-]?value")
 _BRACKET = regex(rb""""[^"\n]*+"|(?P<opens>[{<\[(])|(?P<closes>[}\])]|(?<!=)>)""")
 _REACH = 2000
 _MOST_FIELDS = 8
@@ -38,7 +39,11 @@ def _named_values(data: bytes, cues: Cues) -> Iterator[Span]:
 
 
 def _values_of_record(data: bytes, key: int) -> Iterator[Value]:
-    if record := _brackets_around(data, key):
+    for elements in elements_beside(data, key, _REACH):
+        if value := _own_value(islice(elements, _MOST_FIELDS)):
+            yield value
+            return
+    if record := tag_around(data, key, _REACH) or _brackets_around(data, key):
         yield from (each.value for each in fields_between(data, *record) if _HOLDS_VALUE.fullmatch(each.key))
         return
     for lines in lines_beside(data, key, _REACH):
@@ -48,7 +53,7 @@ def _values_of_record(data: bytes, key: int) -> Iterator[Value]:
 
 
 def _brackets_around(data: bytes, key: int) -> Span | None:
-    """The inside of the object or the tag that holds the key, if all of it is on the key's line."""
+    """The inside of the object that holds the key, if all of it is on the key's line."""
     start = max(data.rfind(b"\n", max(key - _REACH, 0), key) + 1, key - _REACH)
     end = data.find(b"\n", key, key + _REACH)
     opened = []

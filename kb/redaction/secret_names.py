@@ -24,7 +24,7 @@ class Secrecy(IntEnum):
 NAME_CUE = (
     r"(?:(?i:pass(?:w|phrase|code)|pwd|psw|secret|token|credential|dockerc(?:onfigjson|fg)|key[_.-]?data"
     r"|(?:api|access|private|account|license|master|app|unseal) ?key)[\w.-]*"
-    r"|(?i:(?-i:[Pp]ass|[\w.-]PASS)|pw|psk|creds?|auth|authorization|[a-z0-9_.-]keys?|[_.-](?:pat|pin|salt)|jsessionid|phpsessid|session_id"
+    r"|(?i:(?-i:[Pp]ass|[\w.-]PASS)|pw|psk|creds?|auth|authorization|[a-z0-9_.-]keys?|[_.-](?:pat|pin|salt|login)|jsessionid|phpsessid|session_id"
     r"|jwt|hmac|signing|encryption|pepper|otp)"
     r"(?:[_.\d-][\w.-]*)?)"
 )
@@ -64,7 +64,10 @@ _RULES = [
         (rf"\b{_OBJECT_KINDS} ?secrets? ", Secrecy.POSSIBLE),
         (r"(?:secrets?|token|credentials?|\bcreds?|\bauth|\bauthorization|^pass|^pw) ", Secrecy.LIKELY),
         (rf"\b{_PLAIN_KEY_KINDS} ?keys? ", Secrecy.NONE),
-        (r"(?:\w key|\btokens|\w (?:pat|pin|salt)|jsessionid|phpsessid|^session id) ", Secrecy.POSSIBLE),
+        (
+            r"(?:\w key|\btokens|\w (?:pat|pin|salt|login)|jsessionid|phpsessid|^session id) ",
+            Secrecy.POSSIBLE,
+        ),
     ]
 ]
 # After a secret's word, these leave it a secret: `API_TOKEN_PROD`, `password_confirmation`.
