@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kb.redaction.mention_secrecy import secrecy_in_place
 from kb.redaction.mentions import MENTION_CUE, Mention, mention_at
-from kb.redaction.nested_secrets import nested_secrets
+from kb.redaction.nested_secrets import nested_secrets, secrets_in_element
 from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy, secrecy_of
@@ -43,6 +43,8 @@ def _assigned(data: bytes, cues: Cues) -> Iterator[Span]:
             position = next_line.end()
         if mention.joint.lastgroup != "words":
             yield from (value.span for value in nested_secrets(data, mention.start, position, secrecy))
+        if mention.joint.lastgroup == "element":
+            yield from (value.span for value in secrets_in_element(data, mention.start, secrecy))
         value = value_at(data, position)
         # A plan or a diff shows the old value and the new one.
         new = value and (arrow := _ARROW.match(data, value.after)) and value_at(data, arrow.end())
@@ -60,7 +62,7 @@ def _secret_in(data: bytes, mention: Mention, value: Value, secrecy: Secrecy) ->
     is_object = names_a_thing(text) or data.startswith(b" not found", value.after)
     if mention.name.lstrip(b"-") in (b"secret", b"Secret") and is_object:
         return None
-    if kind == "colon" and _is_complaint(value):
+    if kind in ("colon", "argument") and not mention.is_option and _is_complaint(value):
         return None
     if not value.is_quoted:
         if phrase := _phrase(data, mention, value, secrecy):

@@ -13,6 +13,7 @@ _TAG = regex(rb"""<[\w:.-]++((?:[^<>"]++|"[^"<]*+")*+)>""")
 _ELEMENT = regex(
     rb"<(?P<key>[\w:.-]++)[^<>]*+>\s*+(?:<!\[CDATA\[)?(?P<text>[^<]*+)</(?P=key)>|</?[\w:.-][^<>]*+(?<!/)>"
 )
+_GAP = regex(rb"[^<]{0,200}+")
 
 
 def tag_around(data: bytes, position: int, reach: int) -> Span | None:
@@ -35,6 +36,16 @@ def elements_beside(data: bytes, position: int, reach: int) -> list[Iterator[Fie
     index = found.index(own)
     sides = [found[index + 1 :], found[:index][::-1]] if own["key"] else [found[index + 1 :]]
     return [map(_field, side) for side in sides]
+
+
+def children_of(data: bytes, name: int) -> Iterator[Field]:
+    """The first children of the element whose name starts at `name`, for as long as they hold only text."""
+    found = _ELEMENT.match(data, name - 1) if name else None
+    if found and not found["key"]:
+        while (gap := _GAP.match(data, found.end())) and (found := _ELEMENT.match(data, gap.end())):
+            if not found["key"]:
+                return
+            yield _field(found)
 
 
 def _field(element: re.Match[bytes]) -> Field:

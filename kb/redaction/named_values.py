@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from kb.redaction.markup import elements_beside, tag_around
+from kb.redaction.nested_secrets import word_on_next_line
 from kb.redaction.nesting import (
     BLOCK_SIGN,
     Field,
@@ -26,6 +27,8 @@ _CUE = rf"""\b({_NAME_FIELD})(?:[\\"']* *(?:=>|[:=]) *[\\"']*|>)([\w./:-]*{NAME_
 _HOLDS_NAME = regex(rf"(?:[\w-]+[:-])?{_NAME_FIELD}".encode())
 _HOLDS_VALUE = regex(rb"(?i)(?:[\w-]+:)?(?:param(?:eter)?|string|secure|default|env-entry)?[_-]?value")
 _BRACKET = regex(rb""""[^"\n]*+"|(?P<opens>[{<\[(])|(?P<closes>[}\])]|(?<!=)>)""")
+# In a multipart form, an empty line divides the name from the value.
+_FORM_PART = regex(rb'"(?=\r?\n\r?\n)')
 _REACH = 2000
 _MOST_FIELDS = 8
 
@@ -33,6 +36,8 @@ _MOST_FIELDS = 8
 def _named_values(data: bytes, cues: Cues) -> Iterator[Span]:
     for cue in cues:
         if secrecy := secrecy_of_setting(cue[2], secrecy_of(cue[2])):
+            if part := _FORM_PART.match(data, cue.end()):
+                yield from (value.span for value in word_on_next_line(data, part.end(), secrecy))
             for value in _values_of_record(data, cue.start(1)):
                 if not (is_error(value.text) or is_prose(value.text)) and is_secret(value, secrecy):
                     yield value.span

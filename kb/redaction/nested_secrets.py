@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from kb.redaction.markup import children_of
 from kb.redaction.nesting import (
     Field,
     field_in,
@@ -14,11 +15,13 @@ from kb.redaction.nesting import (
 )
 from kb.redaction.patterns import regex
 from kb.redaction.secret_names import Secrecy, describes_a_secret, secrecy_of
-from kb.redaction.secret_values import Value, is_error, is_prose, is_secret
+from kb.redaction.secret_values import Value, is_error, is_prose, is_secret, value_of
 
 _END_OF_LINE = regex(rb"(?P<block>[|>][+-]?\d?)?[ \t]*+(?=\r?\n)")
 _HOLDS_VALUE = regex(rb"(?i)(?:string|plain|clear)?_?(?:value|text)|default|plain|old|new|current")
 _FILLER = regex(rb"\s*(?:```\w*|\{(?:code|noformat)\})?\s*")
+# An Expect script waits for a prompt on one line, and answers it on the next.
+_SCRIPTED_ANSWER = regex(rb"""\*?["'][\s{;]{1,80}send (?:-- )?["'](?P<quoted>[^\s"'\\]+)""")
 _LONE_WORD = regex(rb"(?:\d[\d:.TZ-]{7,40} )?[ \t>`*]*+([^\s`*]++)[ \t`*]*+")
 
 
@@ -37,7 +40,14 @@ def nested_secrets(data: bytes, name: int, position: int, secrecy: Secrecy) -> I
         else:
             yield from _secrets_among((field_in(data, line) for line in lines), secrecy)
             if secrecy > Secrecy.POSSIBLE:
-                yield from _word_on_next_line(data, ending.end(), secrecy)
+                yield from word_on_next_line(data, ending.end(), secrecy)
+    elif (answer := _SCRIPTED_ANSWER.match(data, position)) and is_secret(value := value_of(answer), secrecy):
+        yield value
+
+
+def secrets_in_element(data: bytes, name: int, secrecy: Secrecy) -> Iterator[Value]:
+    """The secrets in the children of the XML element whose name starts at `name`."""
+    return _secrets_among(children_of(data, name), secrecy)
 
 
 def _secrets_among(fields: Iterable[Field], secrecy: Secrecy) -> Iterator[Value]:
@@ -59,7 +69,7 @@ def _holds_value(key: bytes, value: Value) -> bool:
     )
 
 
-def _word_on_next_line(data: bytes, line_end: int, secrecy: Secrecy) -> Iterator[Value]:
+def word_on_next_line(data: bytes, line_end: int, secrecy: Secrecy) -> Iterator[Value]:
     """A prompt or a sentence may have its secret on a line of its own, and not indented."""
     lines = (line for line in islice(lines_after(data, line_end), 3) if not _FILLER.fullmatch(data, *line))
     if (line := next(lines, None)) and (word := _LONE_WORD.fullmatch(data, *line)):

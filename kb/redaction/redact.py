@@ -51,7 +51,7 @@ def _scanner() -> Scanner:
             named_values.FINDER,
             *commands.FINDERS,
             windows_commands.FINDER,
-            tables.FINDER,
+            *tables.FINDERS,
             kubernetes.FINDER,
         ]
     )

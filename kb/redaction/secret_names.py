@@ -89,6 +89,7 @@ _FACTS = regex(
         "length len size count policy enabled required ttl timeout expiry expires expiration at time date "
         "version error exception failed status code method mode provider class algorithm format header "
         "field prompt stdin env arn fingerprint checksum digest sha user username server host issuer scope "
+        "principal "
         "java py go rs js"
     )
     + " "

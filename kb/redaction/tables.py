@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kb.redaction.patterns import regex
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import NAME_CUE, Secrecy, secrecy_of
-from kb.redaction.secret_values import Value, is_error, is_prose, is_secret, names_a_thing
+from kb.redaction.secret_values import Value, is_error, is_prose, is_secret, names_a_thing, value_of
 
 _CUE = rf"""{NAME_CUE}["*`]*(?: *(?:[|\t]|\xe2\x94[\x82\x83])|[,;]["\w]|  | ?\r?\n)"""
 _BARS = regex(rb"\|\|?|\xe2\x94[\x82\x83]")
@@ -26,6 +26,9 @@ _COMMON_HEADING = regex(
 _SENTENCE = regex(rb"(?i)\b(?:the|an?|is|to|should|must)\b|(?-i:^PASS$)")
 _TIMESTAMP = regex(rb"\d[\d:.TZ-]{7,40} ")
 _WIDEST = 2000
+_INSERT = r"""\(([\w`"\[\]\\, .]+)\) ?(?i:values)"""
+_SQL_ROW = regex(rb"[\s,]{0,80}+\(((?:'[^'\n]*+'|\([^()\n]*+\)|[^'()\n]){1,4096}+)\)")
+_SQL_CELL = regex(rb"(?:'(?P<quoted>(?:[^']|'')*+)'|\([^()]*+\)|[^,])++")
 
 
 def _tabulated(data: bytes, cues: Cues) -> Iterator[Span]:
@@ -111,4 +114,15 @@ def _holds_secret(cell: Value, secrecy: Secrecy) -> bool:
     return not (is_name or is_error(cell.text) or is_prose(cell.text)) and is_secret(cell, secrecy)
 
 
-FINDER = Finder(_CUE, _tabulated)
+def _inserted(data: bytes, cues: Cues) -> Iterator[Span]:
+    """An SQL statement names its columns once, and then gives rows."""
+    for cue in cues:
+        columns, position = [secrecy_of(name.strip()) for name in cue[1].split(b",")], cue.end()
+        while any(columns) and (row := _SQL_ROW.match(data, position)):
+            position = row.end()
+            for secrecy, cell in zip(columns, _SQL_CELL.finditer(data, *row.span(1)), strict=False):
+                if cell["quoted"] and _holds_secret(value := value_of(cell), secrecy):
+                    yield value.span
+
+
+FINDERS = [Finder(_CUE, _tabulated), Finder(_INSERT, _inserted, r"\) ?(?i:values)")]
