@@ -27,6 +27,7 @@ _VARIABLE = regex(rb"(?i)[a-z_.]*(?:password|token|secret|key)")
 _RUN_TOGETHER = regex(rb"[a-z]+[A-Z-][A-Za-z-]*")
 _STRUCTURE = regex(rb"\{(?!\w+\}.)|\[\\|\||--")  # But Spring writes a password as {noop}secret.
 _ARROW = regex(rb" +(?:->|=>|\xe2\x86\x92) +|(?<=[\"']) to (?=[\"'])")
+_KINDS_OF_OPTION = (b"option", b"flag", b"argument", b"parameter", b"switch")
 _NEXT_ARGUMENT = regex(rb"\r?\n[ \t]*(?:- )?")
 
 
@@ -62,7 +63,7 @@ def _secret_in(data: bytes, mention: Mention, value: Value, secrecy: Secrecy) ->
     is_object = names_a_thing(text) or data.startswith(b" not found", value.after)
     if mention.name.lstrip(b"-") in (b"secret", b"Secret") and is_object:
         return None
-    if kind in ("colon", "argument") and not mention.is_option and _is_complaint(value):
+    if kind in ("colon", "argument", "words") and not mention.is_option and _is_complaint(value):
         return None
     if not value.is_quoted:
         if phrase := _phrase(data, mention, value, secrecy):
@@ -103,6 +104,8 @@ def _is_random_word(word: bytes) -> bool:
 
 def _is_code_or_prose(data: bytes, mention: Mention, value: Value) -> bool:
     joint, text = mention.joint[0], value.text
+    if mention.is_option and not _is_spoken_of(data, mention, value):
+        return bool(_STRUCTURE.match(text)) or text.startswith(b"-")
     return bool(
         _STRUCTURE.match(text)
         or (joint.endswith(b" = ") and _EXPRESSION.match(text))
@@ -110,6 +113,12 @@ def _is_code_or_prose(data: bytes, mention: Mention, value: Value) -> bool:
         or (mention.joint.lastgroup == "words" and text.startswith(b"-"))
         or (not joint.endswith(b"=") and _NEXT_WORD.match(data, value.after) and _PLAIN_WORD.fullmatch(text))
     )
+
+
+def _is_spoken_of(data: bytes, option: Mention, value: Value) -> bool:
+    """Whether the option stands in a sentence, as in "the --password flag is needed", or in a usage line."""
+    around = b" ".join([option.before[-40:], data[value.start : value.after + 40].partition(b"\n")[0]])
+    return is_prose(around) or value.text.isupper() or value.text.lower() in _KINDS_OF_OPTION
 
 
 FINDER = Finder(MENTION_CUE, _assigned)

@@ -6,7 +6,7 @@ For example: `requirepass word`, `ENV DB_PASSWORD word` and `neighbor 192.0.2.1 
 from kb.redaction.mentions import Mention
 from kb.redaction.patterns import regex
 from kb.redaction.secret_names import Secrecy, secrecy_of, secrecy_of_setting
-from kb.redaction.secret_values import OUTCOME, is_error, is_prose
+from kb.redaction.secret_values import is_error, is_prose
 
 _MARGIN = rb"^(?:\d[\d:.TZ-]{7,40} )?[ \t#>+]*"
 _STARTS_STATEMENT = regex(
@@ -16,10 +16,11 @@ _STARTS_STATEMENT = regex(
 _NAMES_OWNER = regex(
     rb"%b(?:user(?:name)? \S+ |[a-z -]*\d+\.\d+\.\d+\.\d+ |[a-z-]+ [a-z-]+/)[a-z\d. -]*$" % _MARGIN
 )
-_LONE_VALUE = regex(rb"""[ \t]*("?)([^\s";]+)"?;?[ \t]*(?: #|\r?\n|$)""")
+_LONE_VALUE = regex(rb"""[ \t]*("?)([^\s";]+)"?[;)]?[ \t]*(?: #|\r?\n|$)""")
 _STATE = regex(
     rb"(?i)(?:un|re)?(?:set|changed|updated|accepted|saved|created|generated|loaded|provided|configured|rotated"
-    rb"|removed|deleted|added|verified|defined|specified|found|present|absent|passed|skipped|started|done|ok"
+    rb"|removed|deleted|deprecated|ignored|used|"
+    rb"added|verified|defined|specified|found|present|absent|passed|skipped|started|done|ok"
     rb"|valid|on|off|enabled|disabled|variable|option|parameter|property|field|column|\d+\.\d+)\W*"
 )
 # These are as likely to be English, a compiler's pass or a class: "password policy", "AuthToken failing".
@@ -39,8 +40,11 @@ def secrecy_in_directive(data: bytes, mention: Mention) -> Secrecy:
     if not value or is_error(value[2]) or _STATE.fullmatch(value[2]):
         return Secrecy.NONE
     secrecy = secrecy_of(name)
-    is_quoted = value[1] and secrecy is Secrecy.CERTAIN and not OUTCOME.search(before)
-    if (is_quoted or _NAMES_OWNER.search(before)) and not is_prose(before):
+    # The name of a Kubernetes Secret has no capitals.
+    is_password = (
+        value[1] if secrecy is Secrecy.CERTAIN else name == b"secret" and _has_capital_and_digit(value[2])
+    )
+    if (is_password or _NAMES_OWNER.search(before)) and not is_prose(before):
         return Secrecy.CERTAIN if name == b"secret" else secrecy
     if not _STARTS_STATEMENT.search(before) or secrecy_of_setting(name, secrecy) < Secrecy.CERTAIN:
         return Secrecy.NONE
@@ -48,6 +52,10 @@ def secrecy_in_directive(data: bytes, mention: Mention) -> Secrecy:
         return Secrecy.NONE  # It names a logger or a build step.
     is_plain = not _AMBIGUOUS.fullmatch(name) or is_near_user(data, mention)
     return Secrecy.CERTAIN if is_plain else Secrecy.NONE
+
+
+def _has_capital_and_digit(word: bytes) -> bool:
+    return word != word.lower() and word.isalnum() and not word.isalpha()
 
 
 def is_near_user(data: bytes, mention: Mention) -> bool:

@@ -31,6 +31,8 @@ def secrecy_in_place(data: bytes, mention: Mention) -> Secrecy:
     if before.endswith((b"/", b"$")):
         return min(secrecy, Secrecy.POSSIBLE)
     if kind == "words":
+        if joint[0].endswith((b" is ", b" was ")) and data.startswith((b'"', b"'"), joint.end()):
+            return secrecy
         is_remark = name.lower().startswith(b"cred") or joint[0].startswith(b"]")
         return Secrecy.NONE if is_remark else Secrecy(secrecy - 1)
     if kind == "argument":
@@ -57,6 +59,8 @@ def _secrecy_of_assignment(data: bytes, mention: Mention, secrecy: Secrecy) -> S
 
 def _is_set_by_call(data: bytes, mention: Mention) -> bool:
     """As in `define('DB_PASSWORD', 'word')` and `setPassword("word")`, but not in a list of fields' names."""
+    if mention.joint[0] == b", ":
+        return mention.before.endswith(b"{")  # A pair in Erlang: {password, "word"}.
     if not _LAST_ARGUMENT.match(data, mention.joint.end()):
         return False
     if mention.joint[0] == b"(":

@@ -18,10 +18,11 @@ _WHOSE = (
 )
 _TYPE = r": ?&?(?i:str|string) | string "
 # As in "the password is", and "the password was reset to".
-_BECOMES = r"(?: (?:is|was|has been))?(?: now| \.{3,}| (?:set |reset |changed )?(?:to|from))?:?"
+_BECOMES = r"(?: (?:is|was|has been))?(?: now| \.{3,}| (?:set |reset |changed )?(?:to|from)| ->)?:?"
 # In a directive, this says how the value is written: `rootpw --plaintext word`, `secret 0 word`.
 _FORM = r" (?:--plaintext|--iscrypted|password|\d)(?= \S+\r?(?:\n|$))"
-_DUMPED = r"(?:\s{0,80}string\(\d+\))?"  # PHP's var_dump gives the length first.
+# PHP's var_dump gives the length after the arrow.
+_EQUALS = rf"=>(?:\s{{0,80}}string\(\d+\))?|[:?]?=|%3D|\\u003d|:-|<-(?= {QUOTE})"
 # What may stand between a name and its value. The first that fits is taken.
 _JOINTS = {
     # The name is the value of one field, and the secret that of the next: `name: DB_PASSWORD, value: ...`.
@@ -29,25 +30,26 @@ _JOINTS = {
         r"""</\w+>\s{0,200}<(?:value|string|td)>|[\\"',;]{0,8}(?:\s|(?<=\n)\d[\d:.TZ-]{7,40}){0,200}+"""
         r"""(?!- value)[\\"'+-]{0,8} *(?:Parameter)?[Vv]alue(?:[\\"']* *[:=] *|(?<=--value) )"""
     ),
-    "equals": rf"{_NAME_END}(?:{_TYPE}|{_WHOSE})?[ \t]*(?:=>{_DUMPED}|[:?]?=|%3D|\\u003d|:-){_SPACE}",
+    "equals": rf"{_NAME_END}(?:{_TYPE}|{_WHOSE})?[ \t]*(?:{_EQUALS}){_SPACE}",
     "colon": rf"{_NAME_END}{_WHOSE}?[ \t]*:(?:\*\*? )?{_SPACE}(?:(?:&\w+|!!\w+) )?",
     # `<password>...</password>`, then `variable "password" {`, then `setPassword("...")` or `"-p", "..."`.
     "element": r"""(?:"| [^<>\n]{1,200}")?>(?:<!\[CDATA\[)?(?=[^<\r\n]{1,4096}+</|\r?\n)""",
     "block": r'"? (?=\{)',
-    "argument": rf"(?:{QUOTE}(?:,\s{{0,80}}| )|\()(?=[bu]?{QUOTE})",
+    "argument": rf"""(?:{QUOTE}(?:,\s{{0,80}}| )|\(|, (?="[^"\n]*"\}}))(?=[bu]?{QUOTE})""",
     "words": rf"(?:\*\*?|`|\](?= ))?"
     rf"(?:(?:{_FORM}|(?P<sentence>{_WHOSE}?{_BECOMES}))[ \t]{_SPACE}(?:\\(?=\r?\n))?|(?=\r?\n))",
 }
 _JOINT = regex("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _JOINTS.items()).encode())
 # Most mentions of a secret are followed by more words or a quoted name, and the scan passes over those.
 _WORTH_READING = (
-    r"""[\x1b"'`\\&*\[\]:=?%<>\t\r\n]|\([bu]?[\\"'`&]|[,;][\\"',; \t+-]*(?:[\r\n]|(?:Parameter)?[Vv]alue)"""
+    r"""[\x1b"'`\\&*\[\]:=?%<>\t\r\n]|\([bu]?[\\"'`&]|, "[^"\n]*"\}"""
+    r"""|[,;][\\"',; \t+-]*(?:[\r\n]|(?:Parameter)?[Vv]alue)"""
     r"""| (?:[^A-Za-z"-]|-(?:[^ ]| [^A-Z])"""
     r"""|(?:is|was|has|for|of|to|from|set|reset|changed|string|password)\b"""
-    r"""|"?[A-Za-z][a-z]*[^a-z\s.,:;"/-]|"[^A-Za-z]|"?[A-Za-z]+[.-]\d{3}"""
+    r"""|"?[A-Za-z][a-z]*[^a-z\s.,:;"/-]|"[^A-Za-z]|"[A-Za-z]+"\)|"?[A-Za-z]+[.-]\d{3}"""
     r"""|"?[A-Za-z-]+"?(?m:;? ?\r?$| #))"""
 )
-_OPTION = "-(?:store|key)?"
+_OPTION = "-(?:src|dest)?(?:store|key)?"
 MENTION_CUE = rf"{NAME_CUE}(?:{_WORTH_READING})|{_OPTION}{NAME_CUE} "
 _CUED_NAME = regex(rf"(?:{_OPTION})?{NAME_CUE}(?![\w.-])".encode())
 _NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"

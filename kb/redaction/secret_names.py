@@ -22,7 +22,7 @@ class Secrecy(IntEnum):
 
 # For RE2. Each name that `secrecy_of` accepts holds one of these, and this matches to the name's end.
 NAME_CUE = (
-    r"(?:(?i:pass(?:w|phrase|code)|pwd|psw|secret|token|credential|dockerc(?:onfigjson|fg)|key[_.-]?data"
+    r"(?:(?i:pass(?:w|phrase|code)|pwd|psw|secret|token|authtok|credential|dockerc(?:onfigjson|fg)|key[_.-]?data"
     r"|(?:api|access|private|account|license|master|app|unseal) ?key)[\w.-]*"
     r"|(?i:(?-i:[Pp]ass|[\w.-]PASS)|pw|psk|creds?|auth|authorization|[a-z0-9_.-]keys?|[_.-](?:pat|pin|salt|login)|jsessionid|phpsessid|session_id"
     r"|jwt|hmac|signing|encryption|pepper|otp)"
@@ -58,8 +58,8 @@ _RULES = [
             r"(?:pass ?(?:wor[dt]|wd|phrase|code)s?|(?<!^old)pwd|\bpsw|\bpsk|\bdockerc(?:onfigjson|fg)) ",
             Secrecy.CERTAIN,
         ),
-        (r"(?:\b(?:db|bind|root|admin|user|store|key|require|ssh|smtp)|\w )(?:pass|pw) ", Secrecy.CERTAIN),
-        (rf"{_KEY_KINDS} ?keys? |\bkey data |\bsecret id |\bmasterauth ", Secrecy.CERTAIN),
+        (r"(?:\b(?:db|bind|root|admin|user|require|ssh|smtp)|store|key|\w )(?:pass|pw) ", Secrecy.CERTAIN),
+        (rf"{_KEY_KINDS} ?keys? |\bkey data |\bsecret id |\bmasterauth |\bauthtok ", Secrecy.CERTAIN),
         (rf"{_SECRET_KINDS} ?secrets? |{_TOKEN_KINDS} ?tokens? ", Secrecy.CERTAIN),
         (rf"\b{_OBJECT_KINDS} ?secrets? ", Secrecy.POSSIBLE),
         (r"(?:secrets?|token|credentials?|\bcreds?|\bauth|\bauthorization|^pass|^pw) ", Secrecy.LIKELY),

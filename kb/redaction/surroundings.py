@@ -38,7 +38,7 @@ SURROUNDINGS = {
         rf"""{SIGN_IN_CALL}(?:[^\r\n,()]+, ?)?["'][^\r\n"']+["'], ?["']([^\r\n"']+)["'](?:\)|, ?[^ "'])"""
     ),
     "user and password after auth": r"""\bauth [\w.-]+:([^\s:/"]+)\r?(?m:$)""",
-    "SASL": r"\bAUTH(?:ENTICATE)? (?:PLAIN|LOGIN|XOAUTH2) ([A-Za-z0-9+/]*[a-z\d][A-Za-z0-9+/]{7,}=*)",
+    "SASL": r"\bAUTH(?:ENTICATE)? (?:PLAIN|LOGIN|XOAUTH2) ([a-z\d]*[A-Z]+[a-z\d][A-Za-z0-9+/]{7,}=*)",
     "command that Redis monitors": r'\] "(?i:auth)" (?:"[^\r\n"]*" )?"([^\r\n"]+)"',
     "value that GitHub Actions is told to mask": r"""::add-mask::([^\s"'\\]+)""",
     "ODBC password in braces": r";(?i:pwd|password)=\{([A-Za-z]+[^A-Za-z_.}\r\n][^}\r\n]*)\}",
