@@ -25,6 +25,12 @@ _CUES = {
         r"|the solution (?:is|was)|(?:solved|fixed|resolved) (?:it|this|the \w+) by \w+ing))"
     ),
 }
+# Every match of a cue holds one of these.
+_WORDS_OF_CUES = {
+    "workaround": ("around",),
+    "cause": ("cause",),
+    "solution": ("came", "caused", "turned", "solution", "solved", "fixed"),
+}
 _NEXT_HEADING = re.compile(
     r"\n(?:#{2,6} |\**(?:Consequence|Fix|Result|Workaround|Additional info|Steps to \w+"
     r"|(?:Actual|Expected) \w+)[^:\n]{0,20}:)"
@@ -51,7 +57,7 @@ def source_of(text: str) -> str | None:
 
 
 def copied_text(text: str) -> str:
-    """Attributed text without its attribution. Other text was copied from nowhere."""
+    """The text that was copied from a comment, without the note of its source. Empty if it has none."""
     found = _ATTRIBUTION.search(text)
     return text[: found.start()] if found else ""
 
@@ -59,7 +65,7 @@ def copied_text(text: str) -> str:
 def find_advice(field: str, post: Post) -> str:
     """What the post says from the cue for `field` up to its next heading."""
     cue = _CUES[field]
-    if not cue.search(post.prose):
+    if not (post.mentions(*_WORDS_OF_CUES[field]) and cue.search(post.prose)):
         return ""
     text = post.text
     for found in islice(cue.finditer(text), _MOST_CUES):

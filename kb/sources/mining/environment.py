@@ -45,9 +45,9 @@ def find_affected(record: Record) -> Iterator[str]:
     """Versions of the product that the description names. Where the tracker gives a branch, only on it."""
     branches = {branch_of(version) for version in record.affects} - {""}
     labelled = list(_labelled_versions(record))
-    builds = dated_builds(Post(record.body).prose)
-    # Of two builds, one may be the last that worked.
-    for version in labelled or (builds if len(builds) == 1 and branches else []):
+    builds = dated_builds(Post(record.body).prose) if branches and not labelled else []
+    # If two builds are named, one may be the last that worked, so neither counts.
+    for version in labelled or (builds if len(builds) == 1 else []):
         adds_detail = version.removesuffix(".x").removesuffix(".z") not in branches
         if not branches or (branch_of(version) in branches and adds_detail):
             yield version

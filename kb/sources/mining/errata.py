@@ -57,7 +57,7 @@ def find_errata(post: Post) -> Iterator[ErratumRecord]:
 
 
 def closing_resolution(post: Post) -> str:
-    found = _CLOSED_AS.search(post.prose)
+    found = post.mentions("resolution") and _CLOSED_AS.search(post.prose)
     return found[1] if found and not post.is_description else ""
 
 

@@ -14,13 +14,12 @@ _NOTICES = {
     "backport_of": re.compile(rf"(?i:\b(?:created as|this is) a (?:clone|backport) of){_BUG}"),
     "related": re.compile(rf"(?i:\b(?:related(?: to| bug| issue)?|see also|similar to)){_BUG}"),
 }
-_HINT = re.compile(r"(?i)dup|clone|backport|related|see also|similar")
 _DENIES = re.compile(r"(?i)(?:\bnot|n't) (?:\w+ ){0,3}(?:dup|related)")
 QUOTED_ORIGINAL = "--- Additional comment from"
 
 
 def find_links(post: Post, record: Record) -> Iterator[LinkRecord]:
-    if not _HINT.search(post.text):
+    if not post.mentions("dup", "clone", "backport", "related", "see also", "similar"):
         return
     for sentence in post.sentences:
         if sentence.startswith(QUOTED_ORIGINAL):

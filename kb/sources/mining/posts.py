@@ -46,6 +46,14 @@ class Post:
         """Bugzilla's private descriptions are kept as comment 0."""
         return self.key in ("", "0")
 
+    def mentions(self, *words: str) -> bool:
+        """Whether it holds any of these, given in lower case. This spares most posts the slow patterns."""
+        return any(map(self._lowered.__contains__, words))
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self.text.lower()
+
     @cached_property
     def prose(self) -> str:
         """Without code, logs and what it quotes from others."""

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kb.sources.addresses import URL
+from kb.sources.mining.pattern_table import PatternTable
 from kb.sources.mining.posts import FENCED, Post
 
 Signs = dict[str, float]
@@ -51,20 +52,27 @@ _STATEMENTS = {
     "triages": r"\b(?:clos(?:e|ed|ing)|duplicate|dupe?|reopen\w*|assign\w*|triage|marking|stale)\b",
     "tests": r"\b(?:repro\w*|steps to|unable to|verif\w+|test ?case|tested|checked|attach\w*|sample)\b",
 }
-_SIGNS_IN_STATEMENTS = {name: re.compile(pattern) for name, pattern in _STATEMENTS.items()}
 _ANY_ACT = re.compile(rf"\b(?:{_ACT}|{_ACTING}|(?:{_ACTS})[pn]?ed\b)")
-_ASKS = re.compile(
+_ASKS = (
     r"\?\W*$|\b(?:please|you) (?:\w+ )?(?:provide|attach|share|send|post|confirm|submit)\b"
     r"|\blet \w+ know\b"
     r"|^(?:any|is there)\b|\b(?:any|no|need a|for a) (?:\w+ ){0,2}work[ -]?around"
 )
-_FAILS = re.compile(
+_FAILS = (
     r"\bstill\b|\bno (?:luck|effect|avail)\b|(?:n't|\bnot) (?:seem to )?(?:work|help|fix|solve)"
     r"|\bsame (?:error|issue|problem|here)\b"
 )
-_THANKS = re.compile(r"\b(?:thanks?|thx)\b")
 _CODE = re.compile(r"`|(?<!\S)--?[a-z][\w-]+|\w=\S|^\s*\$ ", re.MULTILINE)
-_ACT_ON_NAMED_THING = re.compile(rf"{_ANY_ACT.pattern}.{{0,40}}(?:[`\"=]|\w[._/]\w|\s--?\w|:$)")
+_SIGNS_IN_STATEMENTS = _STATEMENTS | {
+    "acts_on_named_thing": rf"{_ANY_ACT.pattern}.{{0,40}}(?:[`\"=]|\w[._/]\w|\s--?\w|:$)"
+}
+WORDINGS = _SIGNS_IN_STATEMENTS | {
+    "asks": _ASKS,
+    "fails": _FAILS,
+    "thanks": r"\b(?:thanks?|thx)\b",
+    "acts": _ANY_ACT.pattern,
+}
+_wordings_in = PatternTable(WORDINGS).names_matching
 _REPLIES_READ = 2
 _SENTENCES_READ = 40
 _MENTION = re.compile(r"@([\w.-]*\w)")
@@ -75,8 +83,9 @@ def signs_of(comments: Sequence[Post]) -> Iterator[Signs]:
     for position, comment in enumerate(comments):
         for name in set(_MENTION.findall(comment.prose)):
             mentions[name].append(position)
-    outcomes = [_outcome(comment) for comment in comments]
-    worded = [_signs_in_words(comment) for comment in comments]
+    sentences = list(map(_sentences, comments))
+    outcomes = list(map(_outcome, sentences))
+    worded = list(map(_signs_in_words, comments, sentences))
     patch_talk = sum(signs["discusses_patch"] for signs in worded) / max(len(comments), 1)
     authors: set[str] = set()
     for position, comment in enumerate(comments):
@@ -99,34 +108,37 @@ def signs_of(comments: Sequence[Post]) -> Iterator[Signs]:
 
 def is_instruction(text: str) -> bool:
     names = ("names_workaround", "commands", "advises", "says_to_try", "solved_by_acting")
-    return any(_SIGNS_IN_STATEMENTS[name].search(text.lower()) for name in names)
+    return not _wordings_in(text.lower()).isdisjoint(names)
 
 
 def _sentences(comment: Post) -> list[str]:
     """In lower case, as the patterns are: that is quicker than having each of them ignore case."""
-    return [URL.sub("link", sentence[:400]).lower() for sentence in comment.sentences[:_SENTENCES_READ]]
+    starts = (sentence[:400] for sentence in comment.sentences[:_SENTENCES_READ])
+    return [URL.sub("link", start).lower() for start in starts]
 
 
-def _signs_in_words(comment: Post) -> Signs:
-    sentences = _sentences(comment)
-    questions = [sentence for sentence in sentences if _ASKS.search(sentence)]
-    statements = [each for each in sentences if each not in questions and not _FAILS.search(each)]
-    said = " ".join(statements)
-    signs: Signs = {name: any(map(sign.search, statements)) for name, sign in _SIGNS_IN_STATEMENTS.items()}
+def _signs_in_words(comment: Post, sentences: list[str]) -> Signs:
+    worded = [(sentence, _wordings_in(sentence)) for sentence in sentences]
+    statements = [(sentence, found) for sentence, found in worded if found.isdisjoint(("asks", "fails"))]
+    said = " ".join(sentence for sentence, _ in statements)
+    stated = {name for _, found in statements for name in found}
+    acts = {
+        act[:4] for sentence, found in statements if "acts" in found for act in _ANY_ACT.findall(sentence)
+    }
+    signs: Signs = {name: name in stated for name in _SIGNS_IN_STATEMENTS}
     return signs | {
-        "acts": math.log1p(len({act[:4] for act in _ANY_ACT.findall(said)})) / 2,
-        "acts_on_named_thing": any(map(_ACT_ON_NAMED_THING.search, statements)),
+        "acts": math.log1p(len(acts)) / 2,
         "length": math.log1p(min(len(said.split()), 80)) / 4,
-        "asks": len(questions) / max(len(sentences), 1),
+        "asks": sum("asks" in found for _, found in worded) / max(len(sentences), 1),
         "has_code": bool(FENCED.search(comment.text) or _CODE.search(said)),
     }
 
 
-def _outcome(reply: Post) -> str:
-    """What a reply's opening says of the advice before it."""
-    opening = " ".join(_sentences(reply)[:3])
-    if _FAILS.search(opening):
+def _outcome(reply: list[str]) -> str:
+    """What the opening sentences of a reply say of the advice before it."""
+    found = _wordings_in(" ".join(reply[:3]))
+    if "fails" in found:
         return ""
-    if _SIGNS_IN_STATEMENTS["works"].search(opening):
+    if "works" in found:
         return "worked"
-    return "thanks" if _THANKS.search(opening) else ""
+    return "thanks" if "thanks" in found else ""

@@ -37,8 +37,7 @@ def with_mined_facts(record: Record) -> Record:
         verifications=[*record.verifications, *verifications],
         symptoms=with_those_of_comments(record.symptoms, before_fix),
     )
-    record = record.but(**_setup(record, public))
-    record = record.but(**_advice(record, public))
+    record = record.but(**_setup(record, public) | _advice(record, public))
     return record.but(**_suggestions(record, public))
 
 
@@ -79,7 +78,10 @@ def _setup(record: Record, public: Sequence[Post]) -> dict[str, Any]:
     product = record.product or (pin.product if pin else "".join(shipped[:1]))
     fields: dict[str, Any] = {
         "platforms": [*record.platforms, *environment.find_platforms(record)],
-        "affects": [*record.affects, *environment.find_affected(record.but(product=product))],
+        "affects": [
+            *record.affects,
+            *environment.find_affected(record.model_copy(update={"product": product})),
+        ],
         "product": product,
     }
     if pin and pin.product == product:

@@ -57,7 +57,9 @@ _STEPS_LENGTH = 500
 
 
 def find_verifications(post: Post, *, follows_fix: bool) -> list[VerificationRecord]:
-    if not _HINT.search(post.prose):
+    if not (
+        post.mentions("verif", "reproduc", "still", "fixed", "failed", "ci") and _HINT.search(post.prose)
+    ):
         return []
     found: list[dict[str, Any]] = []
     previous = None
@@ -76,7 +78,7 @@ def find_verifications(post: Post, *, follows_fix: bool) -> list[VerificationRec
             found += [finding] if finding else []
             previous = finding
     if len(found) == 1:
-        # With one result, all the comment is about it.
+        # If a comment reports only one result, its whole text describes that test.
         found[0]["build"] = found[0]["build"] or _only_build(post)
         found[0]["evidence_links"] = _links(post.prose)
         if found[0].get("method") == "ci_search":
