@@ -1,4 +1,4 @@
-"""Asks one server patiently, and keeps its token from going anywhere else."""
+"""Sends requests to one server, retries them, and keeps its token from going anywhere else."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from kb.sources.fetch_errors import (
     TokenError,
     error_in,
 )
-from kb.sources.retrying import patiently, wait_asked
+from kb.sources.retrying import wait_asked, with_retries
 
 _TIMEOUT = (10, 130)
 _MOST_REDIRECTS = 5
@@ -55,6 +55,11 @@ class Http:
         self.secret_parameters: dict[str, str] = {}
         self.patience = patience
         self._session = requests.Session()
+
+    def send_bearer_token(self) -> None:
+        """From now on, sign each request in with the token, if there is one."""
+        if self.token:
+            self.headers["Authorization"] = f"Bearer {self.token}"
 
     def get(self, path: str, parameters: Mapping[str, Any] | None = None) -> Any:
         return self.reply(path, parameters).data
@@ -98,7 +103,7 @@ class Http:
         file.flush()
 
     def _answer(self, request: _Request) -> tuple[requests.Response, bytes]:
-        return patiently(lambda: self._attempt(request), self.patience)
+        return with_retries(lambda: self._attempt(request), self.patience)
 
     def _attempt(self, request: _Request) -> tuple[requests.Response, bytes]:
         url = urljoin(f"{self.address}/", request.path)
@@ -106,7 +111,7 @@ class Http:
             with self._follow(url, request.parameters, request.question) as response:
                 body = _body(response, request.file if response.ok else None)
         except requests.RequestException as error:
-            # Its text would show the query string.
+            # The exception's own text shows the query string, which may hold the token.
             raise ServerError(f"{_shown(url)} could not be read ({type(error).__name__}).") from None
         if self.token and _REFUSED_SIGN_IN.search(response.headers.get("X-Seraph-LoginReason", "")):
             raise TokenError(f"{_shown(url)} did not accept the token. It may have expired.")
@@ -158,7 +163,7 @@ class Http:
         return request
 
     def _scrubbed(self, text: str) -> str:
-        """Servers quote a token that they refuse."""
+        """The text without the token, which servers quote when they refuse it."""
         secrets = {self.token.rpartition(":")[2], self.headers.get("Authorization", "").partition(" ")[2]}
         for secret in (
             spelling for each in secrets if len(each) > 5 for spelling in (each, quote_plus(each))
@@ -168,7 +173,7 @@ class Http:
 
 
 def same_server(address: str, url: str) -> bool:
-    """A move from http to https on the same host is no move."""
+    """The same host counts as the same server after a redirect from http to https, but not the reverse."""
     home, other = urlsplit(address.lower()), urlsplit(url.lower())
     is_as_safe = other.scheme in (home.scheme, "https")
     return is_as_safe and home.netloc.removesuffix(":443") == other.netloc.removesuffix(":443")

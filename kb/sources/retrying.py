@@ -21,7 +21,7 @@ _MOST_FAILURES = 5
 _MOST_WAITS = 20
 
 
-def patiently(ask: Callable[[], Answer], patience: float) -> Answer:
+def with_retries(ask: Callable[[], Answer], patience: float) -> Answer:
     """`patience` is the longest wait, in seconds, before another attempt."""
 
     def policy(error: type[Exception], wait: Callable[[RetryCallState], float], attempts: int) -> Retrying:

@@ -89,8 +89,8 @@ class BugzillaClient(Client):
     def _dialect(self) -> dict[str, Any]:
         """Signs in the way that this server wants, and gives the parameters that it needs."""
         is_red_hat = "rh" in str(self.http.get("rest/version")["version"])
-        if self.http.token and is_red_hat:
-            self.http.headers["Authorization"] = f"Bearer {self.http.token}"
+        if is_red_hat:
+            self.http.send_bearer_token()
         elif self.http.token:
             self.http.secret_parameters["Bugzilla_api_key"] = self.http.token
         return {"extra_fields": ["comments", "external_bugs"]} if is_red_hat else {}

@@ -3,30 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
 from kb.sources.addresses import Site
 from kb.sources.client import (
-    BEGINNING,
-    ChangeRow,
-    Client,
     TrackedState,
-    change_row,
-    check_parameters,
-    oldest_first,
-    parameters_of,
 )
 from kb.sources.entries import Entry
 from kb.sources.fetch_errors import DeniedError, GoneError, ServerError
 from kb.sources.github.issues import read_issue
 from kb.sources.http import Http
+from kb.sources.issue_client import IssueClient
 from kb.sources.values import moment
 
-_PAGE_SIZE = 100
-_FILTERS = ("state", "labels", "milestone", "assignee", "creator", "mentioned", "type")
-# Each takes a request of its own, and a visitor has only 60 an hour.
+# Each recheck takes a request of its own, and a visitor has only 60 an hour.
 _RECHECKS, _VISITORS_RECHECKS = 200, 5
 # The REST API says that an issue was closed as a duplicate, but not of which.
 _ORIGINAL = """query($id: ID!) {
@@ -42,37 +34,30 @@ def api_address(repository: str) -> str:
     return f"https://api.{host}" if is_cloud else f"{parts.scheme}://{parts.netloc}/api/v3"
 
 
-class GitHubClient(Client):
-    """The address is the repository's. The query holds the API's filters: `labels=bug`."""
+class GitHubClient(IssueClient):
+    filters = (
+        *("state", "labels", "milestone", "assignee", "creator", "mentioned", "type"),
+        *("sort", "direction", "since", "per_page"),
+    )
+    number_field = "number"
 
     def __init__(self, http: Http, query: str = "") -> None:
-        super().__init__(http, query)
-        self.site = Site.at(http.address, "github")
+        address = http.address
+        super().__init__(http, query, api=api_address(address), project_path=f"repos{urlsplit(address).path}")
+        self.site = Site.at(address, "github")
         self.rechecks = _RECHECKS if http.token else _VISITORS_RECHECKS
-        self._path = f"repos{urlsplit(http.address).path}"
-        http.address = api_address(http.address)
         http.headers |= {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
-        if http.token:
-            http.headers["Authorization"] = f"Bearer {http.token}"
 
-    def connect(self) -> None:
-        check_parameters(parameters_of(self.query), (*_FILTERS, "sort", "direction", "since", "per_page"))
-
-    def changes(self, since: datetime) -> Iterator[ChangeRow]:
-        """An issue drops out of a list of open ones when it is closed, so later runs ask for every state."""
-        filters: dict[str, Any] = parameters_of(self.query)
-        state = filters.get("state", ["all"])[0]
-        filters["state"] = state if since == BEGINNING else "all"
-        return oldest_first(partial(self._page, filters, state), since)
+    def changed_since(self, since: datetime) -> dict[str, str]:
+        return {"sort": "updated", "direction": "asc", "since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"}
 
     def read(self, bug_id: str, document: Any = None) -> Iterable[Entry]:
-        path = f"{self._path}/issues/{bug_id}"
         issue = document or self._issue(bug_id)
         if "pull_request" in issue:
             return ()
-        issue["comments"] = self._all(f"{path}/comments") if issue.get("comments") else []
+        issue["comments"] = self.list_at(f"issues/{bug_id}/comments") if issue.get("comments") else []
         reason = (issue.get("state_reason") or "completed") if issue["state"] == "closed" else ""
-        issue["timeline"] = self._all(f"{path}/timeline") if reason == "completed" else []
+        issue["timeline"] = self.list_at(f"issues/{bug_id}/timeline") if reason == "completed" else []
         issue["duplicateOf"] = self._original(issue) if reason == "duplicate" else None
         # A repository that was renamed stays under the name that the administrator gave.
         issue |= {"repository": self._repository, "html_url": self.site.page(f"issues/{bug_id}")}
@@ -91,11 +76,11 @@ class GitHubClient(Client):
             return True
 
     def released(self, project: str) -> set[str]:
-        return {each["title"].strip() for each in self._all(f"{self._path}/milestones", state="closed")}
+        return {each["title"].strip() for each in self.list_at("milestones", {"state": "closed"})}
 
     def _issue(self, bug_id: str) -> Any:
         """A redirect follows both a renamed repository and a transferred issue, which is no longer ours."""
-        issue = self.http.get(f"{self._path}/issues/{bug_id}")
+        issue = self.http.get(f"{self.project_path}/issues/{bug_id}")
         ours = self._repository.get("url")
         if str(issue["number"]) != bug_id or issue.get("repository_url", ours) != ours:
             raise GoneError(f"Issue {bug_id} was moved to another repository.")
@@ -113,29 +98,6 @@ class GitHubClient(Client):
                 return original | {"url": original["url"].replace(current, f"{self.site.address}/")}
         return None
 
-    def _page(
-        self, filters: dict[str, Any], state: str, since: datetime, url: str | None
-    ) -> tuple[list[ChangeRow], str | None]:
-        parameters = filters | {
-            "sort": "updated",
-            "direction": "asc",
-            "since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
-            "per_page": _PAGE_SIZE,
-        }
-        issues, next_url = (
-            self.http.reply(url) if url else self.http.reply(f"{self._path}/issues", parameters)
-        )
-        listed = [
-            change_row(
-                issue["number"], issue["updated_at"], issue, is_wanted=state in ("all", issue["state"])
-            )
-            for issue in issues
-        ]
-        return listed, next_url
-
-    def _all(self, path: str, **parameters: str) -> list[Any]:
-        return list(self.http.every_item(path, parameters | {"per_page": str(_PAGE_SIZE)}))
-
     @cached_property
     def _repository(self) -> Any:
-        return self.http.get(self._path)
+        return self.http.get(self.project_path)

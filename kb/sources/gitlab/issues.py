@@ -102,7 +102,7 @@ def _resolution(issue: Document, labels: list[str], originals: list[LinkRecord])
 
 
 def _originals(events: list[Document], site: Site) -> Iterator[LinkRecord]:
-    """Those that it was marked a duplicate of since it was last reopened. A note may name another project."""
+    """Links to the issues that this one was marked a duplicate of since it was last reopened."""
     bodies = [note["body"] for note in sorted(events, key=lambda note: note.get("created_at", ""))]
     reopened = max((place for place, body in enumerate(bodies) if body == "reopened"), default=0)
     for found in filter(None, map(_DUPLICATE_NOTE.match, bodies[reopened:])):

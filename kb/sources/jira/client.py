@@ -31,8 +31,8 @@ class JiraClient(Client):
         super().__init__(http, re.sub(r"(?is)\border\s+by\b[^\"']*$", "", query))
         if ":" in http.token:
             http.headers["Authorization"] = f"Basic {b64encode(http.token.encode()).decode()}"
-        elif http.token:
-            http.headers["Authorization"] = f"Bearer {http.token}"
+        else:
+            http.send_bearer_token()
 
     def connect(self) -> None:
         """The gateway's address is no tracker's name, and no bug's page is under it."""
