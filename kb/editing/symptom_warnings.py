@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from kb.logs.signatures import pattern_error
 from kb.logs.symptoms import LONGEST_SYMPTOM, says_nothing
 from kb.models import Symptom
+from kb.records import SymptomRecord
 from kb.search.index.profiles import MOST_SYMPTOMS
 
 _SAYS_NOTHING = (
@@ -17,8 +19,11 @@ def warnings_about(text: str) -> list[str]:
     return [_SAYS_NOTHING] * says_nothing(text) + [too_long] * (len(text) > LONGEST_SYMPTOM)
 
 
-def left_unmatched(symptoms: Sequence[Symptom]) -> str:
-    """What the limits leave out of a bug's symptoms, if anything."""
+def left_unmatched(symptoms: Sequence[Symptom | SymptomRecord]) -> str:
+    """What the matcher leaves out of a bug's symptoms, if anything."""
+    for pattern in (each.pattern for each in symptoms if each.pattern):
+        if problem := pattern_error(pattern):
+            return f"The signature with the pattern “{pattern[:60]}” is never matched. {problem}"
     if sum(bool(each.text) for each in symptoms) > MOST_SYMPTOMS:
         return f"Only the latest {MOST_SYMPTOMS} of these symptoms are matched by their text."
     if any(len(each.text) > LONGEST_SYMPTOM for each in symptoms):

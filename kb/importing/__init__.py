@@ -1,1 +1,5 @@
-"""Brings bugs in from files, addresses and trackers, and writes them out again."""
+"""Import, sync and export.
+
+`importer.Importer` takes what a source yields through four steps: `batching`, `preparing` on other cores,
+`planning` against the stored bugs, and short turns at the writer's lock.
+"""

@@ -16,7 +16,7 @@ Shared = ProductRecord | PlatformRecord | SecretFingerprint
 
 
 def shared_in(entries: Sequence[Entry]) -> list[Shared]:
-    """GitHub's releases come one by one, and each change to a product refreshes all its bugs."""
+    """The entries that bugs depend on. A product's releases are joined, so its bugs are refreshed once."""
     shared: list[Shared] = []
     for each in (each for each in entries if isinstance(each, Shared)):
         last = shared[-1] if shared else None

@@ -17,7 +17,7 @@ from kb.writing import records_of
 from kb.writing.history import edits_by_hand
 
 _COMPARED_LENGTH = 2000
-# Of 100. One wrong letter in five is a typing mistake.
+# Two words that are this alike, out of 100, differ only by a typing mistake.
 _SAME_WORD = 80
 _WORDS_KEPT = 0.9
 _TELLING_WORDS = 3

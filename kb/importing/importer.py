@@ -118,6 +118,7 @@ class Importer:
             # That bug may itself have been merged away since it was found.
             is_there = duplicate and Bug.objects.visible_to(self.viewer).filter(pk=duplicate.pk).exists()
             result = Imported(record, outcome, bug, duplicate if is_there else None)
+            result.warnings = plan.warnings_about(record)
             if result.likely_duplicate and self.merges(result):
                 bug, result.outcome = merge(result.likely_duplicate, bug, self.author)
                 result.bug = bug

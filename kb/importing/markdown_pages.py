@@ -21,7 +21,7 @@ from kb.writing import records_of
 
 _WITHDRAWN = "withdrawn"
 _COMPARED_LENGTH = 3000
-# Of 100, for the letters that two texts share in order.
+# How alike two texts must be, out of 100, for one to count as the other reworded.
 _REWORDED_PROBLEM = 75
 _REWORDED_PAGE = 55
 # For each problem's place in its page, the stored bug that it is, and how alike they are.

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from kb.editing.symptom_warnings import left_unmatched
 from kb.importing.id_clashes import IdClash, id_may_be_shared, is_same_bug, is_stored_bug
 from kb.importing.preparing import storable
 from kb.importing.stored_keys import under_stored_keys
@@ -48,10 +49,11 @@ class Plan:
         self.other_lists = set(other_lists)
         self.held_back: list[Arrival] = []
         self.taken = set(taken)
+        self._overridden: dict[BugKey, list[str]] = {}
         self._arrivals, self._viewer, self._replaces = arrivals, viewer, replaces
         self._records: dict[BugKey, Record] = {}
 
-        # This is read first, so that a write during any of the reads below shows in it.
+        # The revisions are read first, so that `take` notices a write during any of the reads below.
         self._revisions = _revisions_of({arrival.record.id for arrival in arrivals})
         records = under_stored_keys([arrival.record for arrival in arrivals])
         keys = [record.key for record in records]
@@ -79,6 +81,15 @@ class Plan:
             records = [record for record in records if record.id not in outdated] + self._renewed(outdated)
         self.taken.update(record.key for record in records)
         return records
+
+    def warnings_about(self, record: Record) -> list[str]:
+        warnings = []
+        if fields := ", ".join(self._overridden.get(record.key, ())):
+            warnings.append(f"This import gives the bug twice, and the later record replaces its {fields}.")
+        symptoms = [each for each in record.symptoms if not each.restricted or sees_restricted(self._viewer)]
+        if unmatched := left_unmatched(symptoms):
+            warnings.append(unmatched)
+        return warnings
 
     def _renewed(self, ids: set[str]) -> list[Record]:
         """The records with these ids, from the bugs as they are now."""
@@ -144,12 +155,14 @@ class Plan:
                 self._add_past(record)
             if before or not draft or draft.key != record.key:
                 draft = storable(record, before)
-            self._records[record.key] = _over(earlier, draft)
+            self._records[record.key] = _joined(earlier, draft)
+            if earlier and not isinstance(record, TrackerReport):
+                self._overridden[record.key] = _fields_replaced(earlier, draft)
         except MALFORMED as error:
             self._refuse(record, cause_of(error))
 
     def _add_past(self, exported: ExportedBug) -> None:
-        """An edit can remove what the importing person may not see, and bears another person's name."""
+        """Only administrators import edits, since one can remove hidden facts in another person's name."""
         if self._viewer.has_perm("kb.administer"):
             read_edits(exported)
             self.exported[exported.key] = exported
@@ -178,8 +191,15 @@ def _contradicts(record: Record, first: Record) -> bool:
     return is_plain and record is not first and not is_same_bug(record, first)
 
 
-def _over(earlier: Record | None, later: Record) -> Record:
-    """One bug twice in a batch ends as it would in two batches."""
+def _fields_replaced(earlier: Record, later: Record) -> list[str]:
+    stated = (name for name in Record.model_fields if name in later.model_fields_set - {"restricted"})
+    return [
+        name for name in stated if getattr(earlier, name) and getattr(earlier, name) != getattr(later, name)
+    ]
+
+
+def _joined(earlier: Record | None, later: Record) -> Record:
+    """Joins two records of one bug in a batch, with the result that two batches would give."""
     if not earlier:
         return later
     stated = {name: getattr(later, name) for name in later.model_fields_set}

@@ -1,6 +1,5 @@
 """Processes that run pure functions for an import. Each loads this module before Django is set up."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -8,6 +7,8 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 
 import django
+
+from kb.cli import collect_garbage_rarely
 
 _YIELDING_NICENESS = 3
 
@@ -17,19 +18,13 @@ def process_pool(size: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=_start)
 
 
-def collect_garbage_seldom() -> None:
-    """A batch is many small objects that all stay alive, which Python by default scans again and again."""
-    gc.freeze()
-    gc.set_threshold(100_000, 50, 100)
-
-
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_garbage_rarely()
     django.setup()
-    # The process that stores the batches is the one that nothing else can stand in for.
+    # The process that stores the batches goes first, since its work cannot be shared out.
     os.nice(_YIELDING_NICENESS)
-    collect_garbage_seldom()
 
 
 def _end_with_parent() -> None:

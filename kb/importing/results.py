@@ -1,6 +1,7 @@
 """What an import did with each entry, and in all."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -38,6 +39,8 @@ class Imported:
     likely_duplicate: Bug | None = None
     """For a report without an id, a bug that seems to be the same one."""
     saved: SavedBug | None = None
+    warnings: Sequence[str] = ()
+    """What was stored, but perhaps not as the person expects."""
 
     @property
     def offer(self) -> str:

@@ -86,7 +86,7 @@ class _Run:
         for number, row in enumerate(self._client.changes(self._reached), start=1):
             if row.is_wanted or self._reader.bugs.filter(external_id=row.id).exists():
                 self._reader.read(row.id, row.time, row.document)
-            # The change before counts, as a row may be listed out of its order.
+            # A row may be listed out of order, so the checkpoint goes no further than the row before it.
             self._reached = min(latest or self._reached, row.time)
             latest = row.time
             if number % _BUGS_BETWEEN_CHECKPOINTS == 0:

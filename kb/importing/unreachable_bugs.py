@@ -20,7 +20,7 @@ def author_of(tracker: Tracker) -> Author:
 
 
 def withhold(bugs: QuerySet[Bug], tracker: Tracker) -> int:
-    """Returns how many were public."""
+    """Restrict these bugs in the sync's name. Returns how many of them were public."""
     count = 0
     for bug_ids in batched(list(bugs.filter(restricted=False).values_list("pk", flat=True))):
         with one_writer():
@@ -33,7 +33,7 @@ def withhold(bugs: QuerySet[Bug], tracker: Tracker) -> int:
 
 
 def lift_restrictions(bugs: QuerySet[Bug], tracker: Tracker) -> int:
-    """For bugs that the tracker has just shown as public. Returns how many were withheld."""
+    """End the sync's own restriction of bugs that the tracker shows again. Returns how many had one."""
     with one_writer():
         ended = withheld_among(bugs.filter(restricted=True).only("restricted"), tracker)
         for bug in ended:

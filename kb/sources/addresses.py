@@ -30,7 +30,7 @@ class Site(NamedTuple):
 
     @classmethod
     def typed(cls, text: str) -> Self:
-        """From an address, a host name or just a name."""
+        """The tracker that a person means by an address, a host name or a plain name."""
         if "://" not in text and "." not in text.partition("/")[0]:
             return cls(text)
         site = cls.at(text.removesuffix(".git") if "://" in text else f"https://{text}")
@@ -46,7 +46,7 @@ class Site(NamedTuple):
         return self.name.rpartition("/")[2] if "/" in self.name else ""
 
     def names(self, tracker: str) -> bool:
-        """People also write acme/widget for github.com/acme/widget."""
+        """Whether this is a name for that tracker. People write acme/widget for github.com/acme/widget."""
         return tracker == self.name or ("/" in self.name and tracker.endswith(f"/{self.name.lower()}"))
 
     def page(self, path: str) -> str | None:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb.records import BugKey, Record
-from kb.sources.addresses import is_digest
-from kb.sources.entries import Entry, Refusal, SourceError, TrackerReport, attempt
+from kb.records import Record
+from kb.sources.entries import Entry, SourceError, TrackerReport, attempt
 from kb.sources.formats import tables
 from kb.sources.kinds import CsvReader, readers_of
+from kb.sources.repeated_ids import RepeatedIds
 from kb.sources.source_file import SourceFile
 
 
@@ -24,7 +24,7 @@ class Table(NamedTuple):
 
     @property
     def columns(self) -> list[Column]:
-        """None are listed for an export whose columns a program names."""
+        """The columns for a person to choose fields for. A tracker's export with fixed columns has none."""
         if self.reader and not self.reader.fields_of:
             return []
         fields = self.reader.fields_of(self.header.columns) if self.reader and self.reader.fields_of else {}
@@ -51,25 +51,16 @@ def read_table(source: SourceFile, table: Table) -> Iterator[Entry]:
     if not table.reader:
         labels = ", ".join(column.label[:40] for column in table.columns[:20])
         raise SourceError(f"Say which columns hold the title and the rest. These are not enough: {labels}.")
-    # The line and the content's hash of the first row with each id.
-    firsts: dict[BugKey, tuple[int, int]] = {}
+    ids = RepeatedIds(source.name, "line")
     with source.text() as file:
         for row in tables.rows(file, table.header):
-            place = f"{source.name}, line {row.line}"
-            for entry in attempt(place, table.reader.read, row, source.site):
-                if not isinstance(entry, Record) or _has_time_of_change(entry):
+            for entry in attempt(f"{source.name}, line {row.line}", table.reader.read, row, source.site):
+                if isinstance(entry, Record) and not _has_time_of_change(entry):
+                    yield ids.checked(entry, row.line)
+                else:
                     yield entry
-                    continue
-                line, content = firsts.setdefault(entry.key, (row.line, hash(entry)))
-                yield entry if content == hash(entry) else Refusal(place, _repeated_id(entry, line))
 
 
 def _has_time_of_change(record: Record) -> bool:
     """Joined pages of a tracker's export list a bug twice if it changed meanwhile, and the newer counts."""
     return isinstance(record, TrackerReport) and bool(record.updated)
-
-
-def _repeated_id(record: Record, first_line: int) -> str:
-    if is_digest(record.id):
-        return f"Line {first_line} has the same title and description, and was kept. Give each row an id."
-    return f"Line {first_line} has the id {record.id} too, and was kept. Give each row its own id."

@@ -28,7 +28,7 @@ class TrackerReport(Record):
     reporter: Name = ""
     has_all_comments: bool = False
     adds_versions: bool = False
-    """It names only some of the bug's versions, so those that the base holds stay."""
+    """Whether the report names only some of the bug's versions, so that the stored ones must stay."""
 
 
 class Page(Plain):

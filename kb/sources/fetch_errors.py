@@ -29,7 +29,7 @@ class GoneError(DeniedError):
     pass
 
 
-# After one of these, asking for another bug is of no use.
+# These errors end a sync, since every further request would fail too.
 FATAL = (TokenError, RateLimitedError)
 
 

@@ -9,19 +9,21 @@ from functools import cache, partial
 from typing import Any
 
 from kb.limits import ENTRY_LIMIT
+from kb.records import Record
 from kb.sources.addresses import Site
-from kb.sources.entries import MALFORMED, Entry, SourceError, attempt
+from kb.sources.entries import MALFORMED, Entry, SourceError, TrackerReport, attempt
 from kb.sources.fetch_errors import error_in
 from kb.sources.formats import json_stream
 from kb.sources.kinds import Document, JsonReader, readers_of
 from kb.sources.plain.foreign_json import foreign_fields
+from kb.sources.repeated_ids import RepeatedIds
 from kb.sources.source_file import SourceFile
 
 _FIELDS_NAMED = 6
 
 
 def is_json_lines(name: str, head: str) -> bool:
-    """The first line may be the bad one, so any whole object among the first few decides."""
+    """Whether the file has one object a line. The first line may be broken, so ten are looked at."""
     lines = [line.rstrip() for line in head.split("\n") if line.strip()][:10]
     if re.search(r"\.(?:jsonl|ndjson)\b", name):
         return "".join(lines[:1]).strip() != "["
@@ -32,22 +34,35 @@ def is_json_lines(name: str, head: str) -> bool:
 
 def read_json_lines(source: SourceFile) -> Iterator[Entry]:
     dispatcher = _Dispatcher(readers_of(JsonReader), source.site)
+    ids = RepeatedIds(source.name, "line")
     with source.binary() as file:
         for number, line in enumerate(iter(partial(file.readline, ENTRY_LIMIT + 1), b""), start=1):
             if len(line) > ENTRY_LIMIT:
                 raise SourceError(f"Line {number}: {json_stream.TOO_LARGE}")
             if not line.isspace():
-                yield from attempt(f"{source.name}, line {number}", dispatcher.read_line, line)
+                entries = attempt(f"{source.name}, line {number}", dispatcher.read_line, line)
+                yield from _without_repeats(entries, ids, number)
 
 
 def read_json(source: SourceFile) -> Iterator[Entry]:
     dispatcher = _Dispatcher(readers_of(JsonReader), source.site)
     lists = dispatcher.list_names
     envelope = cache(partial(_envelope, source, lists))
+    ids = RepeatedIds(source.name, "entry")
     with source.text() as file:
         for number, (list_name, document) in enumerate(json_stream.documents(file, lists), start=1):
             place = f"{source.name}, entry {number}" if list_name or number > 1 else source.name
-            yield from attempt(place, dispatcher.read, document, list_name, envelope)
+            entries = attempt(place, dispatcher.read, document, list_name, envelope)
+            yield from _without_repeats(entries, ids, number)
+
+
+def _without_repeats(entries: Iterator[Entry], ids: RepeatedIds, number: int) -> Iterator[Entry]:
+    """Only plain records must be unique. A tracker's replies may bring a bug's fields and comments apart."""
+    for entry in entries:
+        if isinstance(entry, Record) and not isinstance(entry, TrackerReport):
+            yield ids.checked(entry, number)
+        else:
+            yield entry
 
 
 def _envelope(source: SourceFile, lists: list[str]) -> Document:

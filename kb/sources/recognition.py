@@ -27,7 +27,7 @@ _FOREIGN_FILES = {
 
 
 def read(source: SourceFile) -> Iterator[Entry]:
-    """All that can be read. Never raises: a fault in the file ends it with a refusal."""
+    """The file's entries. A fault in the file raises nothing, but ends them with a refusal."""
     try:
         refused_in_a_row = 0
         for entry in attempt(source.name, _read, source):
@@ -105,7 +105,7 @@ def text_file_of(source: SourceFile) -> TextFile:
 
 def _read_text(source: SourceFile, if_unknown: str = "") -> Iterator[Entry]:
     text_file = text_file_of(source)
-    # Other YAML and HTML may well quote a bug's page, but are none.
+    # A YAML or HTML file may quote a bug's page, and must not be read as one.
     markup = (
         "html" if _WEB_PAGE.match(text_file.text) else "yaml" if re.search(r"\.ya?ml\b", source.name) else ""
     )

@@ -25,6 +25,7 @@ _WIDEST_ZONE = timedelta(hours=14)
 
 
 def updated(stored: Record | None, report: TrackerReport) -> Record:
+    """The record to store, given the bug as the base holds it, if it does."""
     report = _with_reporter_marked(report).rewritten(redact)
     fields = {name: getattr(report, name) for name in report.model_fields_set & set(Record.model_fields)}
     if stored and _is_outdated(report, stored):
@@ -51,12 +52,12 @@ def _with_reporter_marked(report: TrackerReport) -> TrackerReport:
 
 
 def _is_outdated(report: TrackerReport, stored: Record) -> bool:
-    """An older export only fills blanks."""
+    """Whether the report comes from an export that is clearly older than the stored bug."""
     return bool(report.updated and stored.updated and stored.updated - report.updated > _WIDEST_ZONE)
 
 
 def _carried_over(stored: Record, report: TrackerReport, comments: Sequence[CommentRecord]) -> dict[str, Any]:
-    """What mining needs to know, less what it will find again in the description and the comments."""
+    """The stored fields that mining needs, without the facts that it will find again in the thread."""
     fields = {name: getattr(stored, name) for name in (*_CONTEXT, *_VERSIONS)}
     keys = {comment.key for comment in comments}
     described = set(find_fixes(Post(stored.body)))
@@ -70,7 +71,7 @@ def _carried_over(stored: Record, report: TrackerReport, comments: Sequence[Comm
 
 
 def _whole_thread(stored: Record, report: TrackerReport) -> list[CommentRecord]:
-    """The tracker's comments. Those written here are not its to mine, and the writer keeps them."""
+    """The tracker's stored and arriving comments. Those written in Known Bugs are left to the writer."""
     held = {each.key: each for each in stored.comments if each.key.removeprefix(UNNUMBERED).isdigit()}
     arriving = _under_held_keys(report.comments, held)
     is_outdated = _is_outdated(report, stored)

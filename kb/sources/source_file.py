@@ -48,7 +48,7 @@ class _Unpacking(io.RawIOBase):
 
 @dataclass(frozen=True)
 class SourceFile:
-    """It can be opened again and again, so readers may look ahead without holding the file in memory."""
+    """A file that can be opened many times, so readers may look ahead without holding it in memory."""
 
     name: str
     open_packed: Callable[[], IO[bytes]]

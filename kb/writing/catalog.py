@@ -32,7 +32,8 @@ class Catalog:
 
     def __init__(self) -> None:
         self.changed_errata: list[Erratum] = []
-        self.leaving_errata: set[str] = set()  # Taken from restricted records; see `embargo`.
+        # Errata that were taken off restricted records. They are deleted if no other bug has them.
+        self.leaving_errata: set[str] = set()
         self._errata: dict[str, Erratum] = {}
         self._releases: dict[tuple[Product, str], Release] = {}
         self._new_errata: set[str] = set()

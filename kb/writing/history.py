@@ -129,7 +129,7 @@ def log(bug: Bug, found: list[Difference], author: Author) -> list[Change]:
     # Whoever lifts a restriction has seen the bug as it is now, not what was cut from it on the way.
     is_opened = _OPENING in found
 
-    def tells(difference: Difference) -> bool:
+    def reveals_hidden(difference: Difference) -> bool:
         if is_opened and difference != _OPENING:
             return True
         return bool(difference.subjects & hidden or difference.sources & hidden_comments)
@@ -139,7 +139,9 @@ def log(bug: Bug, found: list[Difference], author: Author) -> list[Change]:
         return bool(hidden_comments) and difference.field in ADVICE and not difference.new
 
     if hidden or is_opened:
-        earlier = [each.pk for each in bug.changes.filter(restricted=False) if tells(Difference.of(each))]
+        earlier = [
+            each.pk for each in bug.changes.filter(restricted=False) if reveals_hidden(Difference.of(each))
+        ]
         Change.objects.filter(pk__in=earlier).update(restricted=True)
     return [
         Change(
@@ -151,7 +153,7 @@ def log(bug: Bug, found: list[Difference], author: Author) -> list[Change]:
             field=difference.field,
             old=to_jsonable_python(difference.old),
             new=to_jsonable_python(difference.new),
-            restricted=any(map(is_restricted, difference.items)) or tells(difference),
+            restricted=any(map(is_restricted, difference.items)) or reveals_hidden(difference),
         )
         for difference in found
     ]

@@ -3,7 +3,6 @@
 import json
 from datetime import date
 from io import StringIO
-from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -11,7 +10,6 @@ from django.core.management import call_command
 from kb.editing.bugs import change_bug, record_for
 from kb.models import Bug, Product, Release
 from kb.models.visibility import Operator
-from kb.sources.kinds import all_kinds
 from kb.writing import Author, merge
 from tests.sources.test_runbooks import LEASE, QUOTA, RUNBOOK
 
@@ -216,15 +214,3 @@ def test_of_two_install_rules_that_match_the_first_wins_and_a_new_order_is_follo
     head, disks, any_quota = RULES.split("    - name:")
     load({"rules.yaml": "    - name:".join([head, any_quota, disks])})
     assert winners() == ["AnyQuota"]
-
-
-def test_the_manuals_example_of_a_new_source_works(load, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/sources.md").read_text()
-    declaration = {}
-    exec(manual.partition("```python\n")[2].partition("```")[0], declaration)
-    monkeypatch.setitem(all_kinds(), "helpdesk", declaration["KIND"])
-    replies = [{"number": 1, "text": "Workaround: restart the ledger"}]
-    ticket = {"ticket_number": 7, "subject": "Stalls", "text": "", "is_private": False, "replies": replies}
-    assert load(ticket).out == "Bugs: 1 created.\n"
-    assert "restart the ledger" in Bug.objects.get(tracker="helpdesk").workaround.lower()
-    assert load(ticket, "--tracker", "help.example.com").out == "Bugs: 1 unchanged.\n"

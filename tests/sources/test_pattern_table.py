@@ -6,7 +6,8 @@ from kb.sources.mining.remedy_signs import WORDINGS
 
 
 def test_table_finds_what_each_pattern_finds_by_itself():
-    words = [*re.findall(r"[a-z']{2,}", " ".join(WORDINGS.values())), *"`=?:,-.é\n", "us", "you", "to"]
+    words = [*re.findall(r"(?<!\\)[a-z']{2,}", " ".join(WORDINGS.values())), *"`=?:,-.é\n", "us", "you", "to"]
+    words += ["you can", "try this", "we set", "fixed it"] * 5
     table, patterns = PatternTable(WORDINGS), {name: re.compile(each) for name, each in WORDINGS.items()}
     rng, met = random.Random(1), set()
     for _ in range(3000):
@@ -14,7 +15,7 @@ def test_table_finds_what_each_pattern_finds_by_itself():
         expected = {name for name, pattern in patterns.items() if pattern.search(sentence)}
         assert table.names_matching(sentence) == expected, sentence
         met |= expected
-    assert len(met) >= len(WORDINGS) - 2
+    assert met == WORDINGS.keys()
 
 
 def test_lookarounds_and_bounds_still_hold():

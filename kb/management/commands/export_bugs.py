@@ -11,6 +11,7 @@ from kb.sources.plain.records import line_of
 
 class Command(BaseCommand):
     help = "Write every bug to standard output as a plain record that import_bugs reads."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--public", action="store_true", help="leave out all that is restricted")

@@ -8,7 +8,6 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from kb.importing.id_clashes import IdClash
 from kb.importing.importer import Importer
 from kb.importing.locations import read_location
-from kb.importing.process_pool import collect_garbage_seldom
 from kb.importing.results import Imported
 from kb.logs.printable import printable
 from kb.management.database import prepare_database
@@ -31,6 +30,7 @@ _CLASH_ADVICE = (
 
 class Command(BaseCommand):
     help = "Import bugs and errata from files, folders and addresses. Exits with 1 if anything was refused."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("locations", nargs="+", metavar="FILE_OR_URL", help="- is standard input")
@@ -55,7 +55,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_database()
-        collect_garbage_seldom()
         dry_run = options["dry_run"]
         importer = Importer(
             Author("import"),
@@ -73,6 +72,7 @@ class Command(BaseCommand):
                 continue
             if options["verbosity"] > 1 or (dry_run and number < _LISTED):
                 self.stdout.write(printable(_described(result)))
+            self._warn(result)
             self._mention_likely_duplicate(result)
             if options["verbosity"] and time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                 self.stdout.write(f"So far: {importer.totals}")
@@ -97,6 +97,11 @@ class Command(BaseCommand):
                     )
                     self.stderr.write(printable(note), style_func=str)
                 yield entry
+
+    def _warn(self, result: Imported) -> None:
+        if isinstance(record := result.knowledge, Record):
+            for warning in result.warnings:
+                self.stderr.write(printable(f"{record.tracker} {record.id}: {warning}"), style_func=str)
 
     def _mention_likely_duplicate(self, result: Imported) -> None:
         if not (result.likely_duplicate and isinstance(result.knowledge, Record)):

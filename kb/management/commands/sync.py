@@ -12,6 +12,7 @@ from kb.models.trackers import Tracker
 
 class Command(BaseCommand):
     help = "Bring in what changed in the trackers since the last run. Exits with 1 if any had an error."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("names", nargs="*", metavar="NAME", help="which trackers; all by default")

@@ -26,7 +26,7 @@ def read_advisory(csaf: dict[str, Any], site: Site | None) -> Iterator[Advisory]
     label = ((document.get("distribution") or {}).get("tlp") or {}).get("label", "")
     if label.upper().startswith(("AMBER", "RED")):
         raise SourceError(f"{name} is marked TLP:{label}, and every reader of the base would see it.")
-    if document["tracking"].get("status") == "draft":  # It has shipped nothing.
+    if document["tracking"].get("status") == "draft":  # A draft has shipped no fix yet.
         return
     references = document.get("references") or ()
     # An advisory refers to itself as a page and as this file.

@@ -25,7 +25,7 @@ _COLLAPSED_LENGTH = 300
 
 
 def comments_of(text: str) -> list[dict[str, object]]:
-    """Bugzilla's REST comments, the description first. The others' true numbers are unknown."""
+    """The text as REST comments, the description first. The replies get stand-in numbers."""
     lines = [line.strip() for line in text.splitlines() if line.strip("| \t-")]
     if collapsed := _collapsed_description(lines):
         lines.remove(collapsed)
@@ -38,7 +38,7 @@ def comments_of(text: str) -> list[dict[str, object]]:
 
 
 def _collapsed_description(lines: list[str]) -> str | None:
-    """Where each comment has become one line, or all have become a table's last cell."""
+    """The line that holds the whole description, if the copy has put each comment on one line."""
     for line in lines:
         headings = len(REPORT_HEADING.findall(line))
         if headings > 1 or (headings and len(line) > _COLLAPSED_LENGTH):

@@ -70,7 +70,7 @@ def is_page(file: TextFile) -> bool:
 
 
 def is_bare_report(file: TextFile) -> bool:
-    """Comments without fields or names, told by the headings of a report or the notice of an erratum."""
+    """Recognises a copy of comments alone, by a report's headings or an erratum's notice."""
     has_headings = len(set(REPORT_HEADING.findall(file.text))) >= 2
     return has_headings or bool(ERRATUM_NOTICE.search(" ".join(file.text.split())))
 

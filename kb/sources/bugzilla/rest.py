@@ -73,7 +73,7 @@ def read_bug(bug: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
 def read_comment_list(document: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
     for bug_id, bug in document["bugs"].items():
         if comments := bug.get("comments"):
-            # Such a reply may have been asked for only the newest comments.
+            # A reply of comments alone may hold only the newest ones.
             thread = _thread(comments) | {"has_all_comments": False}
             yield TrackerReport.model_validate(
                 {"id": bug_id, "tracker": site.name if site else "bugzilla"} | thread

@@ -68,7 +68,7 @@ def _comment(comment: Tag) -> dict[str, object]:
 
 
 def _text(element: Tag) -> Iterator[str]:
-    """As a browser lays it out: a tab between cells, and of a form's control its value."""
+    """The text that a browser would show: with a tab between cells, and the value of each control."""
     for child in element.children:
         if isinstance(child, NavigableString) and not isinstance(child, PreformattedString):
             yield re.sub(r"\s+", " ", child)

@@ -38,7 +38,7 @@ _DATE = re.compile(
 )
 _UNDERLINE = re.compile(r"([=~^+*#\"'-])\1{2,}")
 _BULLET = re.compile(r"( *)(?:[-*+\u2022]|\d+[.)]) +")
-# "BUG FIXES:", "**Fixed**" or ".. rubric:: Fixed" does for a heading.
+# "BUG FIXES:", "**Fixed**" or ".. rubric:: Fixed" counts as a heading.
 _LABEL = re.compile(r"\*\*([^*]{3,40})\*\*:?|([A-Za-z][A-Za-z /&-]{2,40}):|\.\. rubric:: (.+)")
 _LABEL_LEVEL = 9
 
@@ -48,7 +48,7 @@ class Note(NamedTuple):
 
     text: str
     headings: tuple[str, ...]
-    """Those between its release's and itself, and the entries that it is nested in."""
+    """The headings between the release's heading and this entry, and the entries that it is nested in."""
 
 
 @dataclass
@@ -62,7 +62,7 @@ class ReleaseNotes:
 class _Piece(NamedTuple):
     text: str
     level: int
-    """A heading's is below 10. An entry's is 10 and its indentation."""
+    """How deep the line is: under 10 for a heading, and 10 plus its indentation for an entry."""
 
     @property
     def is_heading(self) -> bool:

@@ -74,7 +74,7 @@ def shipped_by(note: Note, site: Site, key_prefix: str = "") -> Iterator[str]:
 
 
 def _meant(reference: re.Match[str], site: Site) -> tuple[str, str]:
-    """The bug and the change that it may name. On GitHub, #12 can be either."""
+    """The bug and the change that a reference may name. On GitHub, #12 can be either."""
     if url := reference["url"]:
         if (change := change_key(url)) and site.names(change.tracker):
             return "", change.id

@@ -18,7 +18,7 @@ _LONGEST_LITERAL = 32
 
 
 def has_too_many_values(text: str, start: int = 0) -> bool:
-    """Counts those of the value at `start` without building them: "{}," grows 25 times in memory."""
+    """Counts the parts of the value at `start` without parsing it, as "{}," grows 25-fold in memory."""
     if len(text) - start <= VALUE_LIMIT:
         return False
     depth = values = 0

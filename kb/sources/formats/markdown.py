@@ -40,7 +40,7 @@ _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?: [^
 
 class MarkdownBlock(NamedTuple):
     kind: str
-    """heading, code, table, quotation or text."""
+    """One of heading, code, table, quotation and text."""
     source: str
     """Its lines as they are written."""
     text: str = ""
@@ -62,7 +62,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 
 def standard_markdown(text: str) -> str:
-    """Without comments and generators' own syntax. A fold's title becomes a heading, and each link whole."""
+    """The text as plain Markdown, without comments or a site generator's syntax. Folds become headings."""
     text = _CODE_SHORTCODE.sub("```", text)
     text = _UNSEEN.sub(lambda found: found["code"] or "", text)
     text = _HTML.sub(lambda found: found["code"] or _as_markdown(found), text)
@@ -154,7 +154,7 @@ def rows_of(block: MarkdownBlock) -> list[list[str]]:
 
 
 def without_links(text: str) -> str:
-    """Each link gives way to its words."""
+    """The text with each link replaced by its words."""
     return _LINK.sub(r"\1", text)
 
 

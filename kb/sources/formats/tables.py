@@ -40,7 +40,7 @@ class Row(NamedTuple):
         return dict(values)
 
     def require_every_cell(self) -> None:
-        """A program writes every cell, so a short row from one has been cut."""
+        """Refuses a short row. A tracker writes every cell, so its file must have been cut off."""
         if len(self.cells) < (expected := len("\n".join(self.header.labels).rstrip().split("\n"))):
             raise SourceError(f"The row is cut short: it has {len(self.cells)} of {expected} cells.")
 

@@ -35,7 +35,7 @@ class _Cleaned:
 
 
 def elements(file: IO[bytes], wanted: Collection[tuple[str, str]]) -> Iterator[tuple[Element, Element]]:
-    """The root and each element whose pair of (root's tag, own tag) is wanted. It is then dropped."""
+    """Yields the root with each element whose (root's tag, own tag) is wanted, then frees the element."""
     cleaned = _Cleaned(file)
     path: list[Element] = []
     held = 0

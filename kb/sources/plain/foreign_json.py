@@ -5,7 +5,7 @@ from typing import Any
 
 from kb.sources.plain.exported import ExportedBug
 
-# Nearly every tracker has fields of these names, so they prove nothing.
+# Nearly every tracker has fields of these names, so they do not mark a plain record.
 _COMMON_FIELDS = frozenset(
     {"id", "tracker", "title", "url", "status", "created", "updated", "comments", "links", "edits", "merged"}
 )

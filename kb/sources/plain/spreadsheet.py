@@ -84,7 +84,7 @@ def fields_of(columns: list[str]) -> dict[str, str]:
 
 
 def is_spreadsheet(columns: list[str]) -> bool:
-    """Without a title it takes more to tell a header from a line of prose."""
+    """Whether these columns are a list of bugs. Without a title column, more of them must be known."""
     fields = set(fields_of(columns).values())
     if "title" in fields:
         return len(fields) > 1
@@ -118,7 +118,7 @@ def values_of(row: Row, fields: dict[str, str]) -> dict[str, Any]:
 
 
 def _value(field: str, cells: list[str]) -> object:
-    """An empty cell clears its field, but for those where "left out" means something else."""
+    """The field's value, or None to leave it as stored. For most fields, an empty cell clears it."""
     text = "\n".join(cells)
     match field:
         case _ if field in _NAME_LISTS:

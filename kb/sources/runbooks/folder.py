@@ -62,7 +62,7 @@ class FolderClient(Client):
         return page.but(problems=[each.but(product=each.product or product) for each in page.problems])
 
     def _paths(self) -> list[Path]:
-        """Its folders and its Markdown files. A link that leads out of it is not followed."""
+        """The folders and Markdown files to watch. A link that leads out of the folder is not followed."""
         root, folders, files = self._folder.resolve(), [], []
         for folder, below, names in os.walk(self._folder, onerror=_stop):
             below[:] = sorted(name for name in below if not name.startswith("."))

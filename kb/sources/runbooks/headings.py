@@ -18,7 +18,7 @@ class Aspect(StrEnum):
 
 
 REMEDIES = (Aspect.WORKAROUND, Aspect.SOLUTION)
-# Whatever has one of these is a problem. Any kind of page may have an overview or an environment.
+# A section with one of these is a problem. Any kind of page may have an overview or an environment.
 TELLING = (Aspect.SYMPTOMS, Aspect.DIAGNOSIS, Aspect.CAUSE, *REMEDIES)
 
 _BEFORE = (
@@ -56,7 +56,7 @@ _GOING_ON = re.compile(r" #?\d\b| ?[:(]| [-\u2013\u2014] | (?:for|on|if|using) "
 
 def aspect_named(heading: str) -> Aspect | None:
     words = re.sub(r"^[\W\d]+|[\s:.?!]+$", "", heading[:200].lower().replace("\u2019", "'"))
-    # "Cause and solution" holds what to do, which counts for more.
+    # A heading with two names, such as "Cause and solution", counts as the remedy.
     names = re.split(r" ?/ ?| and | & | or ", words)
     if None not in (aspects := [_aspect(name) for name in names]):
         return next((aspect for aspect in aspects if aspect in REMEDIES), aspects[0])

@@ -60,7 +60,7 @@ def read_runbook(file: TextFile) -> Iterator[Page]:
 
 @lru_cache(maxsize=1)
 def page_of(file: TextFile) -> Page:
-    """Its problems have the ids that they would get in an empty base."""
+    """The page with its problems, under the ids that they would get in an empty base."""
     if len(file.text) > FIELD_LIMIT:
         raise SourceError(f"A Markdown page may have up to {FIELD_LIMIT // MEGABYTE} MB.")
     front, text = split_front_matter(file.text)

@@ -29,7 +29,7 @@ class PageSection:
 
     @cached_property
     def title(self) -> str:
-        """Without its number and its anchor, which change when the page does."""
+        """The heading without its number and its anchor, which change when the page does."""
         return re.sub(
             r"^\d{1,3}(?:\.\d{1,2})?[.)] +| \[[a-z\d]+(?:-[a-z\d]+)+\]$", "", plain_words(self.heading.text)
         )
@@ -44,7 +44,7 @@ class PageSection:
 
     @property
     def text(self) -> str:
-        """All that is below its heading."""
+        """Everything below the section's heading."""
         below = (f"{child.heading.source}\n\n{child.text}" for child in self.children)
         return "\n\n".join(filter(None, [self.own_text, *below]))
 
@@ -61,7 +61,7 @@ class PageSection:
 
     @property
     def own_aspects(self) -> set[Aspect]:
-        """Those that it labels itself, or that head the sections right below it."""
+        """The aspects that the section's own labels and the headings right below it name."""
         labelled = {aspect for aspect, _ in self._own_pieces(Aspect.DESCRIPTION)}
         return labelled | {child.aspect for child in self.children if child.aspect}
 

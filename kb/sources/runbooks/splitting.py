@@ -49,7 +49,7 @@ def _problems(section: PageSection, above: str, *, is_list: bool) -> Iterator[tu
 
 
 def _topics(section: PageSection) -> list[PageSection]:
-    """The sections below it that are neither aspects of its own write-up nor steps."""
+    """The subsections that may be problems themselves, unlike a "Cause" or a "Step 2"."""
     return [
         child
         for child in section.children

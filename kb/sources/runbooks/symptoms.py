@@ -75,7 +75,7 @@ def symptoms_of(section: PageSection) -> tuple[SymptomRecord, ...]:
 
 
 def _errors_in_heading(section: PageSection) -> Iterator[str]:
-    """A manual also has headings that are all code, so a mild one counts only above a remedy."""
+    """A heading that is all code may be a setting, so unless it reads as an error it needs a remedy."""
     has_remedy = not section.aspects.keys().isdisjoint(REMEDIES)
     quoted = _errors_in_prose(section.heading.text, is_expected=True)
     return (text for text in quoted if has_remedy or _TROUBLE.search(text))
@@ -103,7 +103,7 @@ def _errors(markdown: str, aspect: Aspect, title: str) -> Iterator[str]:
 
 
 def _errors_in_code(block: MarkdownBlock, title: str, *, is_expected: bool) -> list[str]:
-    """Where an error is expected, a fence without commands is one. Other output has to read like one."""
+    """A code block counts as an error if it reads like one, or stands where one is expected."""
     output = _without_commands(block.text)
     # People label a stack trace with its language, and an API's error is JSON.
     is_output = _OUTPUT_LANGUAGES.match(block.language) and not _CONFIGURATION.match(output)

@@ -91,6 +91,6 @@ def read_ranges(text: str) -> Iterator[str]:
 
 
 def _prose(markdown: str) -> str:
-    """Without code and marks. A ">" before a version is no quotation."""
+    """The text without code and Markdown's marks. A ">" before a version stays, as a comparison."""
     text = re.sub(r"(?m)^(?=>=? ?v?\d)", "- ", without_links(markdown))
     return re.sub(r"[*`]|\\(?=[<>])|(?<!\w)_|_(?!\w)", "", Post(text).prose)

@@ -59,6 +59,7 @@ def _show(
         "shown": shown,
         "not_shown": len(outcomes.imported) - len(shown),
         "refusals": outcomes.refusals[:_LISTED],
+        "warned": [each for each in outcomes.imported if each.warnings][:_LISTED],
         "clashes": outcomes.clashes[:_LISTED],
         "unread": [label for label, field in pending.columns.items() if not field],
         "form": form or ChoicesForm(pending),
