@@ -1,18 +1,16 @@
 """How a product's bugs spread over its platforms and releases."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
-from django.db.models import Count
-
-from kb.browsing.conditions import platform_groups
+from kb.browsing.conditions import JoinedLines, count_by_platform
 from kb.browsing.platforms import platforms_by_id
 from kb.models import Platform
 from kb.models.browsing import EVERY_PLATFORM_ID
+from kb.verdicts.cached_counts import cached
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.version_records import lane_name
 from kb.versions import Version
@@ -21,6 +19,8 @@ from kb.versions.verdict import KNOWN_ISSUE, Exposure
 from kb.versions.version import Branch
 
 _MOST_COLUMNS = 120
+
+Counts = Counter[int | None]  # Bugs by their platform's id, and all of them under None.
 
 
 class Heat(NamedTuple):
@@ -44,43 +44,51 @@ def heat_map(releases: ProductReleases, branch: Branch | None = None) -> HeatMap
     else:
         versions = [each.line for each in reversed(releases.by_branch)]
     columns = versions[-_MOST_COLUMNS:]
-    counts = _counts(releases, RELEASES if branch else BRANCHES, [column.key for column in columns])
+    counts = _counts(releases, RELEASES if branch else BRANCHES, [column.key for column in columns])[::-1]
 
     def row(*groups: int | None) -> list[Heat]:
-        def summed(*certainties: bool) -> Iterator[int]:
-            steps = (counts[group, is_inferred] for group in groups for is_inferred in certainties)
-            return accumulate(map(sum, zip(*steps, strict=True)))
-
-        return [*map(Heat, summed(True, False), summed(True))][-2::-1]
+        return [
+            Heat(sum(bugs[each] for each in groups), sum(inferred[each] for each in groups))
+            for bugs, inferred in counts
+        ]
 
     rows = [
         (platform, row(*{pk, EVERY_PLATFORM_ID}))
         for pk, platform in platforms_by_id().items()
-        if any(heat.bugs for heat in row(pk))
+        if any(bugs[pk] for bugs, _ in counts)
     ]
     return HeatMap(columns[::-1], row(None), rows, len(versions) - len(columns))
 
 
-def _counts(
-    releases: ProductReleases, lane: str, keys: list[bytes]
-) -> dict[tuple[int | None, bool], list[int]]:
-    """By platform, or None for all, and by whether it is inferred: how the count changes at each column."""
-    steps: dict[tuple[int | None, bool], list[int]] = defaultdict(lambda: [0] * (len(keys) + 1))
+def _counts(releases: ProductReleases, lane: str, keys: list[bytes]) -> list[tuple[Counts, Counts]]:
+    """For each of these version keys, the counts of its known issues, and of those that are inferred."""
     if not keys:
-        return steps
+        return []
     listings = releases.issues.filter(
         record__spans__lane=lane_name(releases.scheme, lane),
         record__spans__exposure__in=KNOWN_ISSUE,
         record__spans__start__lte=keys[-1],
         record__spans__end__gt=keys[0],
     )
-    spans = listings.values_list(
-        "platforms", *(f"record__spans__{name}" for name in ("start", "end", "exposure"))
-    )
-    for column, start, end, exposure, count in spans.annotate(count=Count("*")):
-        first, past = bisect_left(keys, bytes(start)), bisect_left(keys, bytes(end))
-        for group in (None, *platform_groups(column)):
-            changes = steps[group, exposure == Exposure.INFERRED]
-            changes[first] += count
-            changes[past] -= count
-    return steps
+    spans = listings.values_list(*(f"record__spans__{name}" for name in ("exposure", "start", "end")))
+    return cached(spans.annotate(platform_columns=JoinedLines("platforms")), _add_up, keys)
+
+
+def _add_up(spans: Iterable[tuple[str, bytes, bytes, str]], keys: list[bytes]) -> list[tuple[Counts, Counts]]:
+    """Each span's bugs join a running count at its first column, and leave it after its last."""
+    joining: dict[tuple[int, bool], Counter[str]] = defaultdict(Counter)
+    leaving: dict[tuple[int, bool], Counter[str]] = defaultdict(Counter)
+    for exposure, start, end, lines in spans:
+        is_inferred, platform_columns = exposure == Exposure.INFERRED, lines.split("\n")
+        joining[bisect_left(keys, bytes(start)), is_inferred].update(platform_columns)
+        leaving[bisect_left(keys, bytes(end)), is_inferred].update(platform_columns)
+    running: dict[bool, Counts] = {True: Counter(), False: Counter()}
+    counts = []
+    for place in range(len(keys)):
+        for is_inferred, count in running.items():
+            change = joining[place, is_inferred]
+            change.subtract(leaving[place, is_inferred])
+            count.update(count_by_platform(change))
+            count[None] += change.total()
+        counts.append((running[True] + running[False], running[True].copy()))
+    return counts

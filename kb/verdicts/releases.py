@@ -15,6 +15,7 @@ from kb.models import Product, Release
 from kb.models.browsing import Listing, ListingQuerySet, NamedVersion
 from kb.models.catalog import scheme_of
 from kb.models.visibility import Viewer
+from kb.verdicts.cached_counts import cached
 from kb.versions import Version, parse
 from kb.versions.names import split_name
 from kb.versions.release_dates import NO_DATES, ReleaseDates
@@ -128,8 +129,14 @@ class ProductReleases:
         return self._mentions_among(NamedVersion.objects.all())
 
     def _mentions_among(self, named: QuerySet[NamedVersion]) -> list[NamedRelease]:
-        own = named.filter(Exists(self.listings.filter(record=OuterRef("record"))))
-        rows = own.values_list("text", "ships_fix", "is_only_planned").distinct().order_by("text")
+        # Many records name each version, so each is looked up once, until one of this product is found.
+        columns = ("text", "ships_fix", "is_only_planned")
+        one_of_each = named.values(*columns).annotate(first=Min("pk")).values("first")
+        alike = NamedVersion.objects.filter(**{column: OuterRef(column) for column in columns})
+        own = alike.filter(Exists(self.listings.filter(record=OuterRef("record"))))
+        rows = cached(
+            NamedVersion.objects.filter(Exists(own), pk__in=one_of_each).values_list(*columns), sorted
+        )
         return [
             NamedRelease(version, *flags) for text, *flags in rows if (version := parse(text, self.scheme))
         ]

@@ -1,6 +1,7 @@
 """The browse page."""
 
 from typing import Any, NamedTuple
+from urllib.parse import quote_plus
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -98,9 +99,13 @@ def _links(facet: Facet, query: QueryDict) -> FacetLinks:
     # A list has one product at most, so choosing another replaces it.
     chosen = [choice.value for choice in facet.choices if choice.is_chosen and facet.name != "product"]
 
+    others = _changed(query, **{facet.name: chosen}).urlencode()
+
     def link(choice: Choice) -> tuple[Choice, str]:
-        others = [value for value in chosen if value != choice.value]
-        if values := others if choice.is_chosen else [*others, choice.value]:
+        """The address with this choice added or, if it is chosen, taken away."""
+        if not choice.is_chosen:
+            return choice, f"{others}&{facet.name}={quote_plus(choice.value)}".removeprefix("&")
+        if values := [value for value in chosen if value != choice.value]:
             return choice, _changed(query, **{facet.name: values}).urlencode()
         return choice, _without(query, facet.name)
 
