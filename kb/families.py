@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from kb.batches import batched
 from kb.models import Bug, BugLink
 from kb.models.visibility import Viewer, sees_restricted
 
 Kind = BugLink.Kind
+FAMILY_KINDS = (Kind.BACKPORT_OF, Kind.DUPLICATE_OF, Kind.DUPLICATED_BY)
 
 
 class Tie(NamedTuple):
+    """A confirmed link that makes two bugs of this base one family."""
+
     bug: int
     other: int
     kind: str
@@ -22,9 +25,7 @@ class Tie(NamedTuple):
 
 def ties_around(bug_ids: Collection[int]) -> set[Tie]:
     """Every tie that can be reached from these bugs."""
-    links = BugLink.objects.filter(
-        kind__in=[Kind.BACKPORT_OF, Kind.DUPLICATE_OF, Kind.DUPLICATED_BY], suggested=False
-    )
+    links = BugLink.objects.filter(kind__in=FAMILY_KINDS, suggested=False)
     ties: set[Tie] = set()
     reached, frontier = set(bug_ids), set(bug_ids)
     while frontier:
@@ -58,6 +59,13 @@ def is_duplicate(viewer: Viewer, path: str = "pk") -> Q:
     return Q(Exists(own)) | Q(Exists(links.filter(kind=Kind.DUPLICATED_BY, target=OuterRef(path))))
 
 
+def most_duplicated(viewer: Viewer, most: int) -> list[tuple[int, int]]:
+    """The ids of the bugs that most others say they duplicate, each with the number of those others."""
+    links = BugLink.objects.visible_to(viewer).filter(kind=Kind.DUPLICATE_OF, suggested=False)
+    counted = links.exclude(target=None).values_list("target").annotate(count=Count("bug"))
+    return list(counted.order_by("-count", "-target")[:most])
+
+
 def members(ties: Iterable[Tie]) -> set[int]:
     return {bug for tie in ties for bug in (tie.bug, tie.other)}
 
@@ -76,6 +84,8 @@ def family_ids(ties: Iterable[Tie]) -> dict[int, int]:
 
 
 class Kinship:
+    """Answers questions about the families that some ties form, with no further query."""
+
     def __init__(self, ties: Collection[Tie]) -> None:
         self._parents = _parents((tie.kind, tie.bug, tie.other) for tie in ties)
         self._clones: dict[int, set[int]] = defaultdict(set)
@@ -98,7 +108,7 @@ class Kinship:
         return _end_of_chain(bug, self._parents)
 
     def with_originals(self, bug: int) -> set[int]:
-        """The same, with whatever they duplicate and its clones."""
+        """The bug and its backport clones, with whatever they duplicate and the clones of that."""
         return _reach(bug, self._sources)
 
 

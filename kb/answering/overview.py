@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Count
 from django.template.defaultfilters import pluralize
 
 from kb.browsing.rows import bug_ids_of, rows_of
-from kb.models import Bug, BugLink
+from kb.families import most_duplicated
+from kb.models import Bug
 from kb.models.browsing import Listing
 from kb.models.runs import Sighting
 from kb.models.visibility import Viewer
@@ -53,11 +53,7 @@ def _most_hit(viewer: Viewer) -> list[Entry]:
 
 
 def _most_reported(viewer: Viewer) -> list[Entry]:
-    duplicates = BugLink.objects.visible_to(viewer).filter(
-        kind=BugLink.Kind.DUPLICATE_OF, suggested=False, target__isnull=False
-    )
-    top = duplicates.values_list("target").annotate(count=Count("bug")).order_by("-count", "-target")
-    return _entries({pk: f"{count + 1:,} reports" for pk, count in top[:_ENTRIES]})
+    return _entries({pk: f"{count + 1:,} reports" for pk, count in most_duplicated(viewer, _ENTRIES)})
 
 
 def _newest(viewer: Viewer) -> list[Entry]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from kb.models import Platform, Product
 from kb.versions import compare
 from kb.versions.in_logs import read_platform, read_versions
-from kb.versions.names import PLATFORMS, PRODUCTS, all_names
+from kb.versions.names import PLATFORMS, all_names
 from kb.versions.typed import plain_spelling
 
 # How many of the versions that a log states are held against the one given.
@@ -37,10 +37,7 @@ class Setup:
             return self.others[product.name]
         if not product:
             return "" if "version" in self.read else self.version
-        return self.version if not self.product or self.is_of(product) else ""
-
-    def is_of(self, product: Product) -> bool:
-        return bool(product.names & all_names((self.product,), PRODUCTS))
+        return self.version if not self.product or product.is_named(self.product) else ""
 
 
 def find_setup(
@@ -52,7 +49,8 @@ def find_setup(
     found["platform"] = given["platform"] or read_platform(log, _platform_names())
     stated = read_versions(log, products)
     if given["product"]:
-        names = [name for name in stated if given["product"].casefold() in products[name]]
+        named = Product.objects.named(given["product"]) if stated else None
+        names = [name for name in stated if named and named.is_named(name)]
     else:
         names = [each.name for each in likely] or list(stated)
     chosen = next((name for name in names if name in stated), "")

@@ -8,10 +8,9 @@ from kb.answering.user_setup import MOST_QUESTIONED, Setup, find_setup
 from kb.browsing.conditions import on_platform_named
 from kb.browsing.upgrades import JointUpgrade, joint_upgrade
 from kb.models import Bug, Platform, Product
-from kb.models.browsing import Listing
+from kb.models.browsing import Listing, products_with_bugs
 from kb.models.visibility import Viewer
 from kb.search.answers import Answer, Confidence, Match
-from kb.verdicts.releases import product_named_in
 from kb.verdicts.stored import verdicts_for
 from kb.versions.verdict import Exposure, Status, Verdict
 
@@ -61,7 +60,7 @@ def assess(
     matches = answer.every_match
     bugs = {match.bug.pk: match.bug for match in matches}.values()
     likely = [each.bug.product for each in matches if each.bug.product and each.confidence != Confidence.WEAK]
-    if not product.strip() and (named := product_named_in(version, viewer)):
+    if not product.strip() and (named := products_with_bugs(viewer).named_in(version)):
         product = named.name
     setup = find_setup(answer.stating or "\n".join(answer.lines), product, version, platform, likely)
     verdicts = _verdicts(bugs, setup, viewer)

@@ -10,10 +10,17 @@ from django.utils.text import Truncator
 from kb.browsing.conditions import specific_to
 from kb.browsing.vocabulary import NONE, plain_word
 from kb.models import Erratum, Fix, Platform, Product
-from kb.models.browsing import EVERY_PLATFORM_ID, Listing, NamedVersion, products_on_record
+from kb.models.browsing import (
+    EVERY_PLATFORM_ID,
+    Listing,
+    NamedVersion,
+    products_on_record,
+    products_with_bugs,
+)
+from kb.models.catalog import NamedQuerySet
 from kb.models.verification import QaState
 from kb.models.visibility import Viewer
-from kb.verdicts.releases import ProductReleases, product_named_in, read_build
+from kb.verdicts.releases import ProductReleases, read_build
 from kb.versions import Version
 from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES, name_key
 from kb.versions.typed import UnclearVersionError, read_typed
@@ -44,17 +51,8 @@ class SeveralField(forms.Field):
         return values
 
 
-def find_product(listings: QuerySet[Listing], name: str) -> Product:
-    product = Product.objects.named(name)
-    if not product or not listings.filter(product=product).exists():
-        refuse("No bug is recorded for a product named “%(value)s”.", name)
-    return product
-
-
-def find_shipping_product(viewer: Viewer, name: str) -> Product:
-    """A product that has bugs, or errata for the bugs of others."""
-    product = products_on_record(viewer).named(name)
-    return product or refuse("No bug is recorded for a product named “%(value)s”.", name)
+def find_product(products: NamedQuerySet[Product], name: str) -> Product:
+    return products.named(name) or refuse("No bug is recorded for a product named “%(value)s”.", name)
 
 
 def find_platform(listings: QuerySet[Listing], name: str) -> int:
@@ -103,7 +101,8 @@ class BugFilterForm(forms.Form):
     releases: ProductReleases  # Of the chosen product, once the form is cleaned.
 
     def clean_product(self) -> Product | None:
-        return find_shipping_product(self.viewer, name) if (name := self.cleaned_data["product"]) else None
+        name = self.cleaned_data["product"]
+        return find_product(products_on_record(self.viewer), name) if name else None
 
     def clean_platform(self) -> list[int]:
         return [find_platform(self.listings, name) for name in self.cleaned_data["platform"]]
@@ -158,7 +157,8 @@ class BugFilterForm(forms.Form):
     def clean(self) -> None:
         data = self.cleaned_data
         if "product" in data and not data["product"]:  # "OCP 4.11.1" names its product.
-            named = (product_named_in(data.get(name, ""), self.viewer) for name in _VERSION_FINDERS)
+            products = products_with_bugs(self.viewer)
+            named = (products.named_in(data.get(name, "")) for name in _VERSION_FINDERS)
             data["product"] = next(filter(None, named), None)
         self.releases = ProductReleases(product := data.get("product"), self.viewer)
         for name, find in _VERSION_FINDERS.items():

@@ -1,6 +1,7 @@
 """What bugs are filed against: products, their releases, and platforms."""
 
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Iterable
+from typing import Any, ClassVar, Generic, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -8,7 +9,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 
 from kb.versions import Scheme, sort_key
-from kb.versions.names import EVERY_PLATFORM, OPENSHIFT, PLATFORMS, PRODUCTS, all_names, name_key
+from kb.versions.names import EVERY_PLATFORM, OPENSHIFT, PLATFORMS, PRODUCTS, all_names, name_key, split_name
 
 NamedRow = TypeVar("NamedRow", bound="Named")
 
@@ -18,14 +19,36 @@ def validate_aliases(aliases: object) -> None:
         raise ValidationError('Give a list of names, such as ["RHV", "RHEV"].')
 
 
+class NameIndex(Generic[NamedRow]):
+    """Finds products or platforms by any of their names. Readers and the writer all resolve names here."""
+
+    def __init__(self, rows: Iterable[NamedRow]) -> None:
+        self._own: dict[str, NamedRow] = {}
+        self._aliased: dict[str, NamedRow] = {}
+        self._loose: dict[str, NamedRow] = {}
+        for row in rows:
+            self.add(row)
+
+    def add(self, row: NamedRow) -> None:
+        self._own[row.name.casefold()] = row
+        for name in row.names:
+            self._aliased.setdefault(name, row)
+            self._loose.setdefault(name_key(name), row)
+
+    def get(self, name: str) -> NamedRow | None:
+        """A base may hold both "Metal-X" and "Metal X", so an exact spelling counts before a loose one."""
+        name = name.strip().casefold()
+        return self._own.get(name) or self._aliased.get(name) or self._loose.get(name_key(name))
+
+
 class NamedQuerySet(models.QuerySet[NamedRow]):
     def named(self, name: str) -> NamedRow | None:
         """The row of this name, however cased or hyphenated. Its own name counts before an alias."""
-        name = name.strip().casefold()
-        namesakes = [row for row in self if row.is_named(name)]
-        return min(
-            namesakes, key=lambda row: (row.name.casefold() != name, name not in row.names), default=None
-        )
+        return NameIndex(self).get(name)
+
+    def named_in(self, version: str) -> NamedRow | None:
+        """The row whose name a version such as "OCP 4.15.0" begins with."""
+        return next(filter(None, (self.named(name) for name, _ in split_name(version.strip()))), None)
 
     def names_of_each(self) -> dict[str, frozenset[str]]:
         rows = self.values_list("name", "aliases")

@@ -7,7 +7,7 @@ from django import forms
 from kb.browsing.forms import find_platform, find_product, find_version
 from kb.merging_form import MergingForm
 from kb.models import Bug, Platform, User
-from kb.models.browsing import Listing
+from kb.models.browsing import Listing, products_with_bugs
 from kb.models.watches import System, Watch
 from kb.notifications import watches
 from kb.versions.names import USUAL_PLATFORM_NAMES
@@ -62,7 +62,7 @@ class SystemForm(MergingForm[System]):
             return
         field = "product"
         try:
-            product = find_product(Listing.objects.visible_to(self.owner), data["product"])
+            product = find_product(products_with_bugs(self.owner), data["product"])
             field = "version"
             data |= {
                 "product": product.name,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from kb.browsing.filters import known_issues
 from kb.models import Product
-from kb.models.browsing import Listing, ListingQuerySet
+from kb.models.browsing import ListingQuerySet, products_with_bugs
 from kb.models.visibility import Viewer
 from kb.models.watches import System
 from kb.verdicts.releases import read_build
@@ -21,8 +21,7 @@ class SystemIssues(NamedTuple):
 
 def issues_of(system: System, viewer: Viewer) -> SystemIssues | None:
     """What pages, counts and watches share. None if the base no longer knows the product or version."""
-    product = Product.objects.named(system.product)
-    if not product or not Listing.objects.visible_to(viewer).filter(product=product).exists():
+    if not (product := products_with_bugs(viewer).named(system.product)):
         return None
     try:
         version = read_build(system.version, product, viewer)

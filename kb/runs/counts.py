@@ -21,5 +21,5 @@ def product_test(bug: Bug, hit_in: Collection[str]) -> Callable[[str], bool]:
 
     They are those of its own product, of the products whose runs it has hit, and those that name none.
     """
-    own = bug.product.names if bug.product else frozenset()
-    return lambda product: not product or product in hit_in or product.casefold() in own
+    own = bug.product
+    return lambda product: not product or product in hit_in or bool(own and own.is_named(product))

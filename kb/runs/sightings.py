@@ -123,7 +123,7 @@ def _own_product(bug: Bug, seen_in: set[str]) -> str:
     """What runs call the bug's product. A bug with none takes the only one that it was seen in."""
     named = seen_in - {""}
     if product := bug.product:
-        return min((name for name in named if name.casefold() in product.names), default=product.name)
+        return min(filter(product.is_named, named), default=product.name)
     return named.pop() if len(named) == 1 else ""
 
 

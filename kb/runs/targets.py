@@ -13,7 +13,7 @@ from kb.verdicts.stored import evidence_for, verdicts_for
 from kb.verification.builds import branch_of_build, build_order, spelled
 from kb.versions import branch_of
 from kb.versions.evidence import Evidence
-from kb.versions.names import USUAL_PLATFORM_NAMES, name_key, split_name
+from kb.versions.names import USUAL_PLATFORM_NAMES, name_key
 from kb.writing.purged import scrubber
 
 
@@ -21,7 +21,7 @@ def target_of(product: str, build: str, platform: str, *, build_is_read: bool = 
     """Products and platforms go by their usual names, so that RHV and oVirt are counted together."""
     scrub = scrubber()
     product, build, platform = (scrub(each).strip()[:200] for each in (product, build, platform))
-    known = Product.objects.named(product) if product else _product_named_in(build)
+    known = Product.objects.named(product) if product else Product.objects.named_in(build)
     # Where no product is known, the name before a version is all that tells whose version it is.
     build = spelled(build, known) if known else build
     platform = platform and _usual_platform(platform)
@@ -33,10 +33,6 @@ def target_of(product: str, build: str, platform: str, *, build_is_read: bool = 
         build_is_read=build_is_read,
         defaults={"branch": branch},
     )[0]
-
-
-def _product_named_in(build: str) -> Product | None:
-    return next(filter(None, (Product.objects.named(name) for name, _ in split_name(build))), None)
 
 
 def _usual_platform(name: str) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import F
 
 from kb.batches import batched
-from kb.families import family_ids, originals, ties_around
-from kb.models import Bug, BugLink
+from kb.families import family_ids, is_duplicate, originals, ties_around
+from kb.models import Bug
 from kb.models.visibility import Operator
 from kb.search.answers import Confidence
 from kb.search.base import Base
@@ -26,10 +26,7 @@ class Replay(NamedTuple):
 
 def replays() -> Iterator[Replay]:
     """Newest first, for each duplicate that quotes an error and is no older than its original."""
-    links = BugLink.objects.filter(suggested=False, target__isnull=False)
-    duplicates = Bug.objects.filter(
-        pk__in=links.filter(kind=BugLink.Kind.DUPLICATE_OF).values("bug")
-    ) | Bug.objects.filter(pk__in=links.filter(kind=BugLink.Kind.DUPLICATED_BY).values("target"))
+    duplicates = Bug.objects.filter(is_duplicate(Operator()))
     newest = duplicates.order_by(F("created").desc(nulls_last=True), "-pk").values_list("pk", flat=True)
     for ids in batched(list(newest)):
         heads, families = originals(ids, Operator()), family_ids(ties_around(ids))

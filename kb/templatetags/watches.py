@@ -34,7 +34,7 @@ def system_chooser(
     """Links that put a system's setup into this page's address, or buttons that send `system` with a form."""
     request = context.request
     own = System.objects.visible_to(request.user)
-    systems = [each for each in own if not product or each.product.casefold() in product.names]
+    systems = [each for each in own if not product or product.is_named(each.product)]
     asked = {name: request.GET.get(name, "") for name in ("product", "version", "platform")}
     is_unsaved = asked["product"] and asked["version"] and all(each.setup != asked for each in own)
     to_save = urlencode(asked) if is_unsaved and not form and request.user.is_authenticated else ""

@@ -104,7 +104,7 @@ class EvidenceReader:
         if other not in self.bugs:  # Deleted since its ties were read.
             return False
         first, second = (self._products.get(self.bugs[pk].product_id) for pk in (one, other))
-        return first == second or bool(first and second and first.names & second.names)
+        return first == second or bool(first and second and first.is_same_as(second))
 
     def _stated(self) -> Iterator[tuple[int, StatedVersion]]:
         rows = AffectedVersion.objects.filter(bug__in=self.bugs).values_list("bug", "kind", "version")
@@ -121,7 +121,7 @@ class EvidenceReader:
         for row in rows.select_related("erratum__release__product").defer("erratum__title"):
             if row.bug_id and (release := row.erratum.release):
                 product = self._products.get(self.bugs[row.bug_id].product_id)
-                if not product or product.names & release.product.names:
+                if not product or product.is_same_as(release.product):
                     yield row.bug_id, StatedVersion("errata", release.version, row.restricted)
 
     def _tested(self) -> Iterator[tuple[int, StatedVersion]]:

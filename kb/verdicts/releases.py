@@ -17,7 +17,6 @@ from kb.models.catalog import scheme_of
 from kb.models.visibility import Viewer
 from kb.verdicts.cached_counts import cached
 from kb.versions import Version, parse
-from kb.versions.names import split_name
 from kb.versions.release_dates import NO_DATES, ReleaseDates
 from kb.versions.timeline import NamedRelease
 from kb.versions.typed import read_typed
@@ -30,12 +29,6 @@ def read_build(text: str, product: Product | None, viewer: Viewer) -> Version:
     The version's `text` is its spelling without the product's name.
     """
     return ProductReleases(product, viewer).read(text)
-
-
-def product_named_in(text: str, viewer: Viewer) -> Product | None:
-    """The product whose name a version such as "OCP 4.15.0" begins with."""
-    named = (Product.objects.named(name) for name, _ in split_name(text.strip()))
-    return next((each for each in named if each and each.listings.visible_to(viewer).exists()), None)
 
 
 class ProductReleases:

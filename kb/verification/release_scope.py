@@ -44,7 +44,7 @@ def in_release(release: Version, product: Product | None, viewer: Viewer) -> Q:
 class _ReleaseReader:
     def __init__(self, product: Product | None, viewer: Viewer) -> None:
         self._product, self._viewer, self._scheme = product, viewer, scheme_of(product)
-        self._products = [each for each in Product.objects.all() if not product or each.names & product.names]
+        self._products = [each for each in Product.objects.all() if not product or each.is_same_as(product)]
 
     def within(self, release: Version, texts: Iterable[str]) -> list[str]:
         names = self._product.names if self._product else None

@@ -82,7 +82,7 @@ def bug_standings(
         for bug, standing in ((bugs[pk], found[pk]) for pk in batch if pk in bugs and pk in found):
             cells = standing.cells
             if release:
-                is_own = not (product and bug.product) or bool(product.names & bug.product.names)
+                is_own = not (product and bug.product) or product.is_same_as(bug.product)
                 in_release = _cells_in(release, standing, evidence[bug.pk].timeline.shipped)
                 # An erratum may ship another product's bug, which is tested on that product's builds.
                 cells = in_release or (_untested(release) if is_own else _without_unreadable(standing).cells)

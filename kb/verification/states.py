@@ -44,7 +44,7 @@ def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, Standing]:
         "bug", "erratum__release__version", "erratum__release__product"
     ):
         # An erratum for another product has that product's version.
-        if shipped in known and (products[pk] or known[shipped]).names & known[shipped].names:
+        if shipped in known and known[shipped].is_same_as(products[pk] or known[shipped]):
             branches[pk].add(branch_of(spelled(version, known[shipped]), schemes[pk]))
     for row in (
         Bug.platforms.through.objects.filter(bug__in=bug_ids).select_related("platform").order_by("pk")

@@ -4,27 +4,17 @@ from functools import cached_property
 from typing import TypeVar
 
 from kb.models import Erratum, Fix, Platform, Product, Release
+from kb.models.catalog import NameIndex
 from kb.records import ErratumDetails
-from kb.versions.names import name_key
 
 NamedRow = TypeVar("NamedRow", Product, Platform)
 _ERRATUM_DETAILS = ("title", "url", "severity", "issued")
 
 
-def _by_any_name(model: type[NamedRow]) -> dict[str, NamedRow]:
-    rows = list(model.objects.all())
-    # A base may hold both "Metal-X" and "Metal X", so an exact spelling counts before a loose one.
-    loose = {name_key(name): row for row in rows for name in row.names}
-    aliased = {name: row for row in rows for name in row.names}
-    return loose | aliased | {row.name.casefold(): row for row in rows}
-
-
-def _named(known: dict[str, NamedRow], model: type[NamedRow], name: str) -> NamedRow | None:
-    spellings = (name.casefold(), name_key(name))
-    if name and known.keys().isdisjoint(spellings):
-        created: NamedRow = model.objects.create(name=name)
-        known.update(dict.fromkeys((*created.names, *map(name_key, created.names)), created) | known)
-    return known.get(spellings[0]) or known.get(spellings[1])
+def _named(known: NameIndex[NamedRow], model: type[NamedRow], name: str) -> NamedRow | None:
+    if name and not known.get(name):
+        known.add(model.objects.create(name=name))
+    return known.get(name)
 
 
 class Catalog:
@@ -39,12 +29,12 @@ class Catalog:
         self._new_errata: set[str] = set()
 
     @cached_property
-    def _products(self) -> dict[str, Product]:
-        return _by_any_name(Product)
+    def _products(self) -> NameIndex[Product]:
+        return NameIndex(Product.objects.all())
 
     @cached_property
-    def _platforms(self) -> dict[str, Platform]:
-        return _by_any_name(Platform)
+    def _platforms(self) -> NameIndex[Platform]:
+        return NameIndex(Platform.objects.all())
 
     def product(self, name: str) -> Product | None:
         return _named(self._products, Product, name)

@@ -57,6 +57,13 @@ def test_a_log_with_several_versions_gets_no_verdict(bug):
     assert (assessment.setup.candidates, finding.verdict) == (("4.10.3", "4.11.0"), None)
 
 
+@pytest.mark.parametrize("typed", ["metal x", "MetalX", " METAL_X "])
+def test_a_product_is_known_however_it_is_typed(add_bug, typed):
+    bug = add_bug(product="Metal-X", affects=["2.1.0"])
+    assert assessed(bug, product=typed, version="2.1.0")[1].verdict.label == "affected"
+    assert assessed(bug, "Metal-X 2.1.0 started", product=typed)[1].verdict.label == "affected"
+
+
 def test_another_products_version_is_not_taken(bug, add_bug):
     add_bug(product="Terraform")
     assessment, finding = assessed(bug, "Terraform v4.11.2")

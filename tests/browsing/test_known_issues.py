@@ -14,7 +14,7 @@ from kb.models.visibility import Operator
 from kb.records import Advisory
 from kb.verdicts import version_records
 from kb.verdicts.releases import read_build
-from kb.writing import store_advisory
+from kb.writing import remove, store_advisory
 
 pytestmark = pytest.mark.django_db
 PUBLIC = AnonymousUser()
@@ -185,3 +185,23 @@ def test_what_earlier_rules_judged_is_judged_again_at_the_start(add_bug, listed,
     prepare_database()
     assert listed(version="1.0.0") == ["old"]
     assert VersionRecord.objects.count() == Listing.objects.count() == 1
+
+
+@pytest.mark.parametrize(("version", "label"), [("3.7", "affected"), ("3.7a", "affected"), ("3.7c", "fixed")])
+def test_a_lettered_release_follows_the_one_that_it_patches(add_bug, verdict, version, label):
+    assert verdict(add_bug(product="Mux", affects=["3.7"], fixed_in=["3.7b"]), version) == label
+
+
+def test_counts_follow_each_write_and_each_viewer(add_bug, client, client_of):
+    def components(reader):
+        return {
+            each["label"]: each["count"] for each in reader.get("/api/v1/bugs").json()["facets"]["component"]
+        }
+
+    add_bug()
+    first = add_bug(component="Disk\ncache")
+    assert components(client) == components(client) == {"Disk cache": 1, "Not recorded": 1}
+    add_bug(component="Keys", restricted=True)
+    assert ("Keys" in components(client_of("admin")), "Keys" in components(client)) == (True, False)
+    remove([first])
+    assert components(client) == {"Not recorded": 1}

@@ -12,7 +12,7 @@ from kb import families
 from kb.batches import batched
 from kb.models import Bug, BugLink
 from kb.models.prepared import PreparedQuery, listed
-from kb.models.visibility import Viewer, sees_restricted
+from kb.models.visibility import Viewer
 
 
 class FoundFamily(NamedTuple):
@@ -57,9 +57,9 @@ def _links(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
 
 def _visible_ties(bug_ids: Collection[int], viewer: Viewer, as_of: datetime | None) -> set[families.Tie]:
     linked = {end for pair in _links(bug_ids, viewer) for end in pair if end in bug_ids}
-    if not (ties := {tie for batch in batched(linked) for tie in families.ties_around(batch)}):
+    ties = families.visible_ties(linked, viewer)
+    if not (ties and as_of):
         return ties
-    bugs = Bug.objects.visible_to(viewer).filter(pk__in=listed(families.members(ties)))
-    seen = set((bugs.exclude(created__gt=as_of) if as_of else bugs).values_list("pk", flat=True))
-    is_insider = sees_restricted(viewer)
-    return {tie for tie in ties if {tie.bug, tie.other} <= seen and (is_insider or not tie.restricted)}
+    later = Bug.objects.filter(pk__in=listed(families.members(ties)), created__gt=as_of)
+    too_new = set(later.values_list("pk", flat=True))
+    return {tie for tie in ties if too_new.isdisjoint((tie.bug, tie.other))}

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from django.db.models import Q
 
+from kb.families import FAMILY_KINDS
 from kb.models import Bug, BugErratum, BugFix, BugLink, Erratum
 from kb.models.history import MergedBug
 from kb.models.prepared import listed
@@ -31,7 +32,6 @@ _MOST_MENTIONS = 5
 _TAB_OF_A_CHANGE = re.compile(r"(?<=\d)/(?:files|changes|commits|checks|diffs)$")
 _ERRATUM_NUMBER = re.compile(r"(?:[A-Za-z]+-)?(\d{4}:\d+)(?:-\d+)?")
 _ABBREVIATIONS = {"rhbz": "redhat", "bsc": "suse", "boo": "suse", "lp": "launchpad", "gh": "github"}
-_SAME_BUG = (BugLink.Kind.DUPLICATED_BY, BugLink.Kind.DUPLICATE_OF, BugLink.Kind.BACKPORT_OF)
 
 
 def bare_name(text: str) -> str:
@@ -82,7 +82,7 @@ def _with_id(names: set[str], viewer: Viewer) -> Iterator[tuple[int, str]]:
     yield from Bug.objects.visible_to(viewer).filter(named).order_by("pk").values_list("pk", "tracker")
     merged = MergedBug.objects.filter(named, into__in=Bug.objects.visible_to(viewer).values("pk"))
     yield from merged.values_list("into", "tracker")
-    links = BugLink.objects.visible_to(viewer).filter(named, kind__in=_SAME_BUG, suggested=False)
+    links = BugLink.objects.visible_to(viewer).filter(named, kind__in=FAMILY_KINDS, suggested=False)
     yield from links.values_list("bug", "tracker")
 
 

@@ -4,12 +4,12 @@ from django import forms
 from django.db.models import Count, QuerySet
 from django.http import QueryDict
 
-from kb.browsing.forms import find_platform, find_shipping_product, find_upgrade_target, find_version
+from kb.browsing.forms import find_platform, find_product, find_upgrade_target, find_version
 from kb.browsing.platforms import platforms_with_bugs
 from kb.models import Product
 from kb.models.browsing import Listing, products_on_record
 from kb.models.visibility import Viewer
-from kb.verdicts.releases import ProductReleases, product_named_in
+from kb.verdicts.releases import ProductReleases
 from kb.versions import Version
 from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES
 
@@ -26,11 +26,11 @@ class ProductForm(forms.Form):
 
     def __init__(self, query: QueryDict, viewer: Viewer) -> None:
         self.viewer = viewer
-        products = products_on_record(viewer)
+        self._products = products = products_on_record(viewer)
         if name := query.get("product"):
             product = products.named(name)
         else:
-            product = product_named_in(query.get("version", "")[:200], viewer) or self._usual(products)
+            product = products.named_in(query.get("version", "")[:200]) or self._usual(products)
         super().__init__(query.dict() | ({"product": product.name} if product else {}))
         self.fields["product"].widget.choices = [(each.name, each.name) for each in products]
         self.releases = ProductReleases(product, viewer)
@@ -43,7 +43,7 @@ class ProductForm(forms.Form):
 
     def clean_product(self) -> Product | None:
         name = self.cleaned_data["product"]
-        return self.releases.product or (find_shipping_product(self.viewer, name) if name else None)
+        return self.releases.product or (find_product(self._products, name) if name else None)
 
     def _version(self, name: str) -> Version | None:
         text = self.cleaned_data[name]
