@@ -202,6 +202,9 @@ def test_counts_follow_each_write_and_each_viewer(add_bug, client, client_of):
     first = add_bug(component="Disk\ncache")
     assert components(client) == components(client) == {"Disk cache": 1, "Not recorded": 1}
     add_bug(component="Keys", restricted=True)
-    assert ("Keys" in components(client_of("admin")), "Keys" in components(client)) == (True, False)
+    assert ("Keys" in components(client_of(reads_restricted=True)), "Keys" in components(client)) == (
+        True,
+        False,
+    )
     remove([first])
     assert components(client) == {"Not recorded": 1}
