@@ -1,11 +1,11 @@
 """Keeps the result of a scan of the listings until one of them changes."""
 
-import pickle
 from collections.abc import Callable
 from hashlib import blake2b
 from typing import Any, TypeVar, cast
 
 from django.core.cache.backends.locmem import LocMemCache
+from django.core.exceptions import EmptyResultSet
 from django.db.models import QuerySet
 
 from kb.models.browsing import ListingStamp
@@ -20,7 +20,14 @@ def cached(rows: "QuerySet[Any, Any]", summarise: Callable[..., Result], *option
 
     The query is part of the key, so a result is never shown to a viewer who may see other bugs.
     """
-    if (stamp := ListingStamp.objects.values_list("number", flat=True).first()) is None:
+    stamp = ListingStamp.objects.values_list("number", flat=True).first()
+    try:
+        sql, parameters = rows.query.sql_with_params()
+    except EmptyResultSet:
+        stamp = None
+    if stamp is None:
         return summarise(rows, *options)
-    key = blake2b(pickle.dumps((stamp, rows.query, summarise, options))).hexdigest()
+    # Both database drivers wrap bytes in an object that prints only a part of them, or its address.
+    values = [getattr(each, "obj", each) for each in parameters]
+    key = blake2b(repr((stamp, sql, values, summarise, options)).encode()).hexdigest()
     return cast(Result, _results.get_or_set(key, lambda: summarise(rows, *options)))
