@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from operator import countOf, itemgetter
 from typing import NamedTuple, TypeVar
 
 from kb.browsing.conditions import on_platform_named, platform_groups
@@ -40,16 +41,15 @@ def by_effect(
     releases: ProductReleases, before: Version, after: Version, platform: str, most: int
 ) -> dict[UpgradeEffect, Group]:
     """What an upgrade does to a product's bugs, the gravest first."""
-    had, has = (
-        by_verdict.certainty(by_verdict.affecting, [by_verdict.VersionMeaning(each, [releases.scheme])])
-        for each in (before, after)
+    meanings = [by_verdict.VersionMeaning(each, [releases.scheme]) for each in (before, after)]
+    had, has = (by_verdict.certainty(by_verdict.affecting, [each]) for each in meanings)
+    listings = releases.issues.filter(on_platform_named(platform), by_verdict.affecting(meanings))
+    rows = listings.order_by("-severity_rank", "-bug_id").values_list(
+        "bug", by_verdict.upgrade_effect(releases, before, after), had, has
     )
-    effect = by_verdict.upgrade_effect(releases, before, after)
-    listings = releases.issues.filter(on_platform_named(platform)).order_by("-severity_rank", "-bug_id")
     members: dict[UpgradeEffect, list[tuple[int, str]]] = {each: [] for each in UpgradeEffect}
-    rows = listings.annotate(effect=effect).filter(effect__isnull=False)
-    for bug_id, its_effect, was, will_be in rows.values_list("bug", "effect", had, has):
-        members[its_effect].append((bug_id, will_be if its_effect in by_verdict.MET_AFTERWARDS else was))
+    for bug_id, effect, was, will_be in rows:
+        members[effect].append((bug_id, will_be if effect in by_verdict.MET_AFTERWARDS else was))
     return _groups(members, most, releases.viewer, after.text)
 
 
@@ -63,7 +63,7 @@ def _groups(
         key: Group(
             len(bugs),
             [rows[pk] for pk, _ in bugs[:most] if pk in rows],
-            sum(certainty == Exposure.INFERRED for _, certainty in bugs),
+            countOf(map(itemgetter(1), bugs), Exposure.INFERRED),
         )
         for key, bugs in members.items()
     }

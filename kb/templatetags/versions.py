@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from kb.answering.version_advice import check_version
@@ -83,6 +83,14 @@ def upgrade_plan(plan: UpgradePlan, with_all: bool = True) -> dict[str, Any]:
         "rows": rows if with_all else [],
         "width": plan.known + max((option.brings for option in plan.options), default=0),
     }
+
+
+@register.filter
+def option_bar(row: OptionRow, width: int) -> SafeString:
+    """What a release fixes, leaves and brings, as one bar in which `width` bugs fill the cell."""
+    parts = format_html_join("", '<rect class="change-{}" x="{}" width="{}" height="1"/>', row.bars)
+    svg = '<svg class="bars" viewBox="0 0 {} 1" preserveAspectRatio="none" aria-hidden="true">{}</svg>'
+    return format_html(svg, width or 1, parts)
 
 
 @register.filter

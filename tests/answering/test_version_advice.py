@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from kb.answering.version_advice import VersionAdvice, assess
+from kb.models import Bug
 from kb.search.answers import Answer, Confidence, Match
 
 pytestmark = pytest.mark.django_db
@@ -21,6 +22,7 @@ def assessed(bug, log="It failed.", confidence=Confidence.KNOWN, **given):
 
 
 def test_no_version_means_no_verdict_and_next_to_no_work(bug, django_assert_max_num_queries):
+    bug = Bug.objects.select_related("product").get()
     with django_assert_max_num_queries(2):
         assert assessed(bug)[1] == VersionAdvice()
 

@@ -20,7 +20,7 @@ _FIXED_ROWS, _ROWS_A_PLATFORM = 40, 10
 class HeatCell(NamedTuple):
     bugs: int
     inferred: int
-    level: int
+    level: str
     query: str
 
     @property
@@ -42,7 +42,7 @@ def heat_map_page(request: HttpRequest) -> HttpResponse:
     def cells(row: list[Heat], most: int, platform: str = "") -> list[HeatCell]:
         start = query_of(product=product, platform=platform, repeats=HIDDEN)
         return [
-            HeatCell(*each, ceil(_HEAT_LEVELS * each.bugs / most), f"{start}&{query}")
+            HeatCell(*each, str(ceil(_HEAT_LEVELS * each.bugs / most)), f"{start}&{query}")
             for query, each in zip(asked, row, strict=True)
         ]
 
@@ -72,7 +72,8 @@ def release(request: HttpRequest) -> HttpResponse:
     if not form.is_valid() or not (product := form.cleaned_data["product"]):
         return form_page(request, "release", form)
     if not (version := form.cleaned_data["version"]):
-        return form_page(request, "release", form, product=product, branches=form.releases.by_branch)
+        branches, of_product = form.releases.by_branch, query_of(product=product)
+        return form_page(request, "release", form, product=product, branches=branches, of_product=of_product)
 
     filters = {"product": product, "version": version, "repeats": HIDDEN, "sort": "severity"}
     known = [

@@ -55,7 +55,7 @@ def _report(
     )
 
 
-def _table(request: HttpRequest, report: sign_off.SignOffReport) -> Iterator[list[object]]:
+def _table(request: HttpRequest, report: sign_off.SignOffReport) -> Iterator[list[str]]:
     """A line for each bug and platform."""
     yield [
         *("id", "title", "severity", "qa_contact", "state", "url"),
@@ -63,10 +63,9 @@ def _table(request: HttpRequest, report: sign_off.SignOffReport) -> Iterator[lis
     ]
     for bug, state, cells, _ in report.rows:
         address = request.build_absolute_uri(bug.get_absolute_url())
-        about: list[object] = [bug.external_id, bug.title, bug.severity, bug.qa_contact, state.label, address]
+        about = [bug.external_id, bug.title, bug.severity, bug.qa_contact, state.label, address]
         for cell in cells:
-            check = cell.decided_by
-            test = (
-                [check.build, check.tester, check.performed and check.performed.date()] if check else [""] * 3
-            )
-            yield [*about, cell.branch, cell.platform, cell.state.label, *test]
+            test = ["", "", ""]
+            if check := cell.decided_by:
+                test = [check.build, check.tester, str(check.performed.date()) if check.performed else ""]
+            yield [*about, cell.branch, str(cell.platform or ""), cell.state.label, *test]

@@ -1,0 +1,54 @@
+"""The parts of a list that a page repeats hundreds of times, which a template would draw too slowly."""
+
+from collections.abc import Iterable
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from kb.browsing.facets import Choice
+from kb.browsing.rows import BugRow
+from kb.models import Product
+from kb.models.verification import QaState
+from kb.report import wording
+from kb.report.excerpts import cut
+from kb.templatetags.search import highlighted
+
+register = template.Library()
+
+_LONGEST_TITLE = 200
+_CURRENT = SafeString(' aria-current="true"')
+
+
+@register.filter
+def thousands(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
+def row_title(row: BugRow) -> SafeString:
+    return highlighted(cut(row.bug.title, _LONGEST_TITLE), row.preview.title_spans if row.preview else None)
+
+
+@register.simple_tag(takes_context=True)
+def row_facts(context: template.Context, row: BugRow) -> SafeString:
+    """The line under a bug's title. It leaves out the product that the whole list is about."""
+    bug = row.bug
+    product: Product | None = bug.product if bug.product != context.get("product") else None
+    qa = f"QA: {QaState(row.qa).label.lower()}" if row.qa != QaState.UNTESTED else ""
+    facts = (product, bug.component, ", ".join(row.platforms), wording.status(bug), bug.severity, qa)
+    name = (
+        format_html('<span class="mono">{}</span> ', bug.external_id) if bug.external_id != bug.title else ""
+    )
+    return SafeString(name + format_html_join(" ", "<span>{}</span>", ((fact,) for fact in facts if fact)))
+
+
+@register.filter
+def choice_list(choices: Iterable[tuple[Choice, str]]) -> SafeString:
+    """Each choice of a filter, linked to its address."""
+    item = '<li><a href="?{}" rel="nofollow"{}><span>{}</span> <span class="muted">{}</span></a></li>'
+    values = (
+        (address, _CURRENT if choice.is_chosen else "", choice.label, thousands(choice.count))
+        for choice, address in choices
+    )
+    return format_html("<ul>{}</ul>", format_html_join("", item, values))
