@@ -76,6 +76,18 @@ def pages_of_a_user(chance: random.Random, new: Timer) -> Pages:
     }
 
 
+def bring_up_to_date() -> None:
+    """The matcher's index is left as it is. No page here reads it, and to rebuild it takes minutes."""
+    from django.core.management import call_command
+
+    from kb.search.words.index import ensure_current
+    from kb.writing.rejudging import rejudge_outdated
+
+    call_command("migrate", verbosity=0)
+    ensure_current()
+    rejudge_outdated(lambda done, total: None)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--old-checkout", type=Path, required=True)
@@ -83,7 +95,8 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=20, help="for each page")
     parser.add_argument("--only", default="", help="a word in the names of the pages to time")
     parser.add_argument("--cpu", action="store_true", help="count processor time, as suits a busy machine")
-    with opened(parser) as options:
+    with opened(parser, prepare=False) as options:
+        bring_up_to_date()
         chance, clock = random.Random(7), "process_time" if options.cpu else "perf_counter"
 
         def wanted(pages: Pages) -> Pages:

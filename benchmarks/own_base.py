@@ -14,7 +14,7 @@ HEADINGS = f"{'':38} {'median':>7} {'p95':>7}  (ms)"
 
 
 @contextmanager
-def opened(parser: ArgumentParser) -> Iterator[Namespace]:
+def opened(parser: ArgumentParser, prepare: bool = True) -> Iterator[Namespace]:
     """Sets Django up, and gives the command's options. Models can be imported only from here on."""
     parser.add_argument("--database", help="URL of a database to fill and keep; by default a temporary one")
     options = parser.parse_args()
@@ -27,7 +27,8 @@ def opened(parser: ArgumentParser) -> Iterator[Namespace]:
         django.setup()
         from kb.management.database import prepare_database
 
-        prepare_database()
+        if prepare:
+            prepare_database()
         yield options
 
 

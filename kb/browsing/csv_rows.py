@@ -9,8 +9,8 @@ from kb.batches import batched
 from kb.browsing.rows import bug_ids_of, errata_of, platform_names
 from kb.models import Platform, Product
 from kb.models.browsing import Listing
+from kb.models.prepared import listed
 from kb.models.visibility import Viewer
-from kb.search.words.fulltext import listed
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.stored import Judge, judge_for
 from kb.versions.evidence import Evidence

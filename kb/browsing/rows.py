@@ -11,9 +11,9 @@ from kb.batches import batched
 from kb.browsing.conditions import platform_ids
 from kb.models import Bug, BugErratum, Platform, Product
 from kb.models.browsing import Listing
+from kb.models.prepared import listed
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
-from kb.search.words.fulltext import listed
 from kb.verdicts.stored import read_evidence, verdicts_for
 from kb.versions.verdict import Verdict
 

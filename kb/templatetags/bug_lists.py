@@ -1,6 +1,7 @@
 """The parts of a list that a page repeats hundreds of times, which a template would draw too slowly."""
 
 from collections.abc import Iterable
+from typing import cast
 
 from django import template
 from django.utils.html import format_html, format_html_join
@@ -12,6 +13,7 @@ from kb.models import Product
 from kb.models.verification import QaState
 from kb.report import wording
 from kb.report.excerpts import cut
+from kb.report.schema import BugSummary
 from kb.templatetags.search import highlighted
 
 register = template.Library()
@@ -36,7 +38,8 @@ def row_facts(context: template.Context, row: BugRow) -> SafeString:
     bug = row.bug
     product: Product | None = bug.product if bug.product != context.get("product") else None
     qa = f"QA: {QaState(row.qa).label.lower()}" if row.qa != QaState.UNTESTED else ""
-    facts = (product, bug.component, ", ".join(row.platforms), wording.status(bug), bug.severity, qa)
+    status = wording.status(cast(BugSummary, bug))  # It reads only two fields, which both classes have.
+    facts = (product, bug.component, ", ".join(row.platforms), status, bug.severity, qa)
     name = (
         format_html('<span class="mono">{}</span> ', bug.external_id) if bug.external_id != bug.title else ""
     )
