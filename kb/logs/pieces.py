@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kb.limits import MEGABYTE
 from kb.logs.escapes import without_escapes
-from kb.redaction.redact import redact
+from kb.redaction.redact import redact_bytes
 
 PIECE_SIZE = 2 * MEGABYTE
 # A secret may begin in one piece and end in the next, so each is redacted with the end of the one before.
@@ -48,7 +48,7 @@ def pieces_of(texts: Iterable[str]) -> Iterator[Piece]:
     first, above = 1, b""
     for data in _whole_lines(texts):
         clean = above + without_escapes(data)
-        redacted = redact(clean.decode(errors="replace")).encode()
+        redacted = redact_bytes(clean)
         piece = Piece(redacted.split(b"\n", above.count(b"\n"))[-1], first)
         # A line longer than a piece goes on in the next, under the same number.
         first = piece.numbers.stop - (not data.endswith(b"\n"))

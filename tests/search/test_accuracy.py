@@ -134,3 +134,35 @@ def test_a_known_error_hides_no_numbered_test_below_it(ask, add_bug):
     add_bug(symptoms=[{"text": NO_YAML}])
     answer = ask(f"{NO_YAML}\n  1) Cart sums the items:\n     expected 3 to equal 4")
     assert (answer.verdict, answer.unexplained) == ("known", 1)
+
+
+@pytest.mark.parametrize(
+    ("error", "name", "other"),
+    [
+        (NO_YAML, "yaml", "requests"),
+        (NO_YAML, "yaml", "yaml.cyaml"),
+        ("a.c:1:10: fatal error: openssl/ssl.h: No such file or directory", "ssl.h", "nothere.h"),
+        ("Error: Cannot find module 'left-pad'", "left-pad", "left-trim"),
+        ("./ship.sh: line 14: jq: command not found", "jq", "yq"),
+        ("E: Unable to locate package libvalve-dev", "libvalve", "libpump"),
+        ("KeyError: 'CHF'", "'CHF'", "None"),
+        ("Error: connect ECONNREFUSED 127.0.0.1:6379", "6379", "8080"),
+    ],
+)
+def test_what_is_missing_tells_the_error(known, add_bug, error, name, other):
+    add_bug(id="bug", title="The build breaks", body=f"```\n{error}\n```")
+    assert (known(error), known(error.replace(name, other))) == (["bug"], [])
+
+
+@pytest.mark.parametrize(
+    ("error", "name", "other"),
+    [
+        (LEASE.format("pantry-data"), "pantry-data", "ledger-db"),
+        ("cp: error writing 'dist/app.img': No space left on device", "dist/app.img", "out/site.tar"),
+        ("./ship.sh: line 14: jq: command not found", "ship.sh", "build.sh"),
+        ("a.c:1:10: fatal error: openssl/ssl.h: No such file or directory", "a.c", "src/pump.c"),
+    ],
+)
+def test_the_users_own_names_are_incidental(known, add_bug, error, name, other):
+    add_bug(id="bug", title="The build breaks", body=f"```\n{error}\n```")
+    assert known(error.replace(name, other)) == ["bug"]

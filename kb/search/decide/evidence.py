@@ -8,7 +8,9 @@ from kb.search.decide.alignment import Alignment, Gap
 from kb.search.decide.statements import Statement
 
 _LONGEST_SENTENCE = 6
-_FULLY_TELLING = 4
+_FULLY_TELLING, _FULLY_TELLING_WORDING = 4, 6
+_LONG_TRACE = 6
+_NEARLY_ALL = 0.97
 _WORDING = (Shape.PLAIN, Shape.IDENTIFIER, Shape.CODE)
 _IDENTIFYING = (Shape.IDENTIFIER, Shape.CODE)
 
@@ -27,12 +29,17 @@ def weigh(alignment: Alignment, title: set[int]) -> dict[str, float]:
         "other_ending": _other_ending(alignment),
         "other_site": float(_has_other_site(pasted, recorded)),
     }
-    template = _template_held(recorded, pasted, title)
+    template, failure_template = (
+        _template_held(recorded, pasted, title),
+        _template_held(pasted, recorded, set()),
+    )
+    has_same_wording = min(template, failure_template) > _NEARLY_ALL
     return against | {
         "symptom_held": _held(recorded, pasted),
         "failure_held": _held(pasted, recorded),
         "symptom_template": template,
-        "failure_template": _template_held(pasted, recorded, set()),
+        "failure_template": failure_template,
+        "same_wording": has_same_wording * _telling_wording(recorded) * (1 - against["named_missing"]),
         "identical": float(pasted.ids == recorded.ids),
         "telling": min(
             sum(mass for key, mass in recorded.masses.items() if key in pasted.masses) / _FULLY_TELLING, 1
@@ -47,12 +54,16 @@ def weigh(alignment: Alignment, title: set[int]) -> dict[str, float]:
             for frame, rare in zip(pasted.frames[:4], pasted.frame_rare, strict=False)
             if frame in recorded.frames[:4]
         ),
+        "same_trace": sum(
+            rare
+            for frame, rare in zip(pasted.frames, pasted.frame_rare, strict=True)
+            if frame in recorded.frames
+        )
+        / _LONG_TRACE,
         "other_identifier": _peak(_swapped(alignment, gap, _IDENTIFYING) for gap in slots),
         "other_name": _peak(_swapped(alignment, gap, (Shape.NAME,)) for gap in slots),
         "other_word": _peak(_swapped(alignment, gap, _WORDING) for gap in slots),
-        "other_sentence": min(_own_sentence(pasted, recorded), _own_sentence(recorded, pasted)),
         "extra_sentence": _own_sentence(pasted, recorded),
-        "other_test": float(_has_other_test(pasted, recorded)),
     }
 
 
@@ -85,6 +96,13 @@ def _template_held(side: Statement, other: Statement, title: set[int]) -> float:
         if pairs
         else _held(side, other)
     )
+
+
+def _telling_wording(statement: Statement) -> float:
+    """How much a message tells once the user's own names are taken out of it."""
+    pairs = zip(statement.pair_ids, pairwise(statement.shapes), strict=True)
+    mass = sum(statement.pairs[pair] ** 2 for pair, shapes in pairs if Shape.NAME not in shapes)
+    return min(mass / _FULLY_TELLING_WORDING, 1)
 
 
 def _ending_held(side: Statement, other: Statement) -> float:
@@ -139,11 +157,6 @@ def _own_sentence(side: Statement, other: Statement) -> float:
 def _has_other_site(pasted: Statement, recorded: Statement) -> bool:
     ours, theirs = pasted.frames, recorded.frames
     return bool(ours and theirs) and ours[0] not in theirs and theirs[0] not in ours
-
-
-def _has_other_test(pasted: Statement, recorded: Statement) -> bool:
-    ours, theirs = pasted.failure.tests, recorded.failure.tests
-    return bool(ours and theirs) and not any(one <= other or other <= one for one in ours for other in theirs)
 
 
 def _share(masses: Iterable[tuple[float, bool]]) -> float:

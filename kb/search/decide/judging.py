@@ -67,6 +67,7 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
         features = weigh(alignment, title) | pairing.standing
         features |= {
             "base_rate": 1,
+            "same_wording_and_leads": features["same_wording"] * features["lead"],
             "in_prose": not recorded.is_symptom,
             "is_stretch": passage.is_stretch,
         }

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kb.logs.failures import Failure
+from kb.logs.formats.missing import missing_names
 from kb.logs.lines import Line
 from kb.logs.roles import Role
 from kb.logs.terms import pair_ids
@@ -16,10 +17,7 @@ from kb.search.index.rarity import Rarity
 MOST_WORDS = 1500
 _FRAMES_COMPARED = 8
 _SITE_MASS = 6
-# Other ports vary from one installation to the next. These name LDAP, databases and brokers.
-_SERVICE_PORT = re.compile(
-    r"(?:[\w\]]:|\bport )(389|1433|1521|2181|2379|3306|5432|5672|6379|9042|9092|9200|11211|27017)\b"
-)
+_PORT = re.compile(r"(?:[\w\]]:|\bport )(\d{2,5})\b(?![:.)]\d|\))")
 
 
 class Statement:
@@ -92,6 +90,11 @@ class Statement:
         return {word for word, shape in zip(self.ids, self.shapes, strict=True) if shape == Shape.CODE}
 
     @cached_property
-    def service_ports(self) -> set[str]:
+    def ports(self) -> set[int]:
         about_connecting = (line.message for line in self.failure.said if "conn" in line.message.lower())
-        return {port for message in about_connecting for port in _SERVICE_PORT.findall(message[:1000])}
+        return {int(port) for message in about_connecting for port in _PORT.findall(message[:1000])}
+
+    @cached_property
+    def missing(self) -> set[str]:
+        """The modules, packages, headers and commands that it says are not there."""
+        return {name for line in self.failure.said for name in missing_names(line.message)}

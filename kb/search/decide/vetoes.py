@@ -1,5 +1,6 @@
 """Contradictions: however much a failure shares with a symptom, one of these rules the bug out."""
 
+from collections.abc import Set
 from enum import Enum, auto
 
 from kb.logs.words import Shape
@@ -10,38 +11,49 @@ from kb.search.decide.statements import Statement
 _NO_STOP_WORD, _RARE = 0.2, 0.5
 _STOCK_BELOW = 3
 _SHORT_SLOT = 4
+# Other ports vary from one installation to the next. These name LDAP, databases and brokers.
+_SERVICE_PORTS = {389, 1433, 1521, 2181, 2379, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 11211, 27017}
 
 
 class Veto(Enum):
     SAYS_NOTHING = auto()
     OTHER_CODE = auto()
     OTHER_SERVICE = auto()
+    OTHER_MISSING = auto()
     OTHER_SUBJECT = auto()
     OTHER_ENDING = auto()
     OTHER_SITE = auto()
-    OTHER_CAUSE = (
-        auto()
-    )  # The paste shares only what goes with the report's own error, and has another beside it.
+    # The paste shares only what goes with the report's own error, and has another beside it.
+    OTHER_CAUSE = auto()
     UNCONFIRMED = auto()  # The symptom is only suggested, or has a signature that the log does not meet.
     FORBIDDEN = auto()
     DISMISSED = auto()  # Someone said "Not this bug".
 
 
 def contradiction(alignment: Alignment, evidence: dict[str, float], title: set[int]) -> Veto | None:
-    recorded = alignment.recorded
+    pasted, recorded = alignment.pasted, alignment.recorded
     if recorded.failure.names_no_cause:
         return Veto.SAYS_NOTHING
     if _has_other_code(alignment):
         return Veto.OTHER_CODE
-    ours, theirs = alignment.pasted.service_ports, recorded.service_ports
-    if ours and theirs and ours.isdisjoint(theirs):
+    if _disagree(pasted.ports, recorded.ports) and _SERVICE_PORTS & (pasted.ports | recorded.ports):
         return Veto.OTHER_SERVICE
+    if _disagree(pasted.missing, recorded.missing) and not _is_thrown_from_one_place(pasted, recorded):
+        return Veto.OTHER_MISSING
     if _has_other_subject(alignment, title):
         return Veto.OTHER_SUBJECT
     if evidence["other_ending"] == 1:
         return Veto.OTHER_ENDING
     is_stock = sum(rare**2 for rare in recorded.pairs.values()) < _STOCK_BELOW
     return Veto.OTHER_SITE if evidence["other_site"] and is_stock else None
+
+
+def _disagree(ours: Set[object], theirs: Set[object]) -> bool:
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def _is_thrown_from_one_place(pasted: Statement, recorded: Statement) -> bool:
+    return bool(pasted.frames) and pasted.frames[:1] == recorded.frames[:1]
 
 
 def _has_other_code(alignment: Alignment) -> bool:

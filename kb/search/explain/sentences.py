@@ -8,6 +8,7 @@ from kb.search.decide.vetoes import Veto
 _VETOES = {
     Veto.OTHER_CODE: "The message is alike, but its code is another, so it is another error.",
     Veto.OTHER_SERVICE: "The message is alike, but its port is that of another service.",
+    Veto.OTHER_MISSING: "The message is alike, but what it says is missing is something else.",
     Veto.OTHER_SUBJECT: "The message is alike, but it is about something else.",
     Veto.OTHER_ENDING: "The message begins alike, but it ends in another cause.",
     Veto.OTHER_SITE: "The message is a common one, and yours is thrown from another place.",
