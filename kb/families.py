@@ -5,9 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models.expressions import RawSQL
 
 from kb.batches import batched
 from kb.models import Bug, BugLink
+from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer, sees_restricted
 
 Kind = BugLink.Kind
@@ -122,24 +124,29 @@ def _reach(start: int, edges: Mapping[int, set[int]]) -> set[int]:
 
 
 def originals(
-    bug_ids: Collection[int], viewer: Viewer, existing: Callable[[str], Q] = lambda path: Q()
+    bug_ids: Collection[int], viewer: Viewer, existing: Callable[[Collection[int]], set[int]] = set
 ) -> dict[int, int]:
     """For each of these bugs that duplicates or backports one in the base, the bug that answers for it.
 
-    `existing` gives a condition on the bug at the end of a path, such as "target__". Others do not count.
+    `existing` says which of some bugs count. A link to any other is passed over.
     """
-    links = BugLink.objects.visible_to(viewer).filter(
-        existing("bug__"), existing("target__"), suggested=False
-    )
     parents: dict[int, int] = {}
     asking = set(bug_ids)
-    while asking:
-        upwards = Q(kind__in=[Kind.DUPLICATE_OF, Kind.BACKPORT_OF], bug__in=asking, target__isnull=False)
-        rows = links.filter(upwards | Q(kind=Kind.DUPLICATED_BY, target__in=asking))
-        found = _parents(rows.order_by().values_list("kind", "bug", "target"))
+    while links := _links_upwards(asking, viewer):
+        counted = existing({end for _, *ends in links for end in ends})
+        found = _parents(link for link in links if counted.issuperset(link[1:]))
         parents |= found
         asking = set(found.values()) - parents.keys()
     return {bug_id: end for bug_id in bug_ids if (end := _end_of_chain(bug_id, parents)) != bug_id}
+
+
+@PreparedQuery
+def _links_upwards(ids: RawSQL, viewer: Viewer) -> Rows:
+    upwards = Q(kind__in=[Kind.DUPLICATE_OF, Kind.BACKPORT_OF], bug__in=ids, target__isnull=False)
+    links = BugLink.objects.visible_to(viewer).filter(suggested=False).order_by()
+    return links.filter(upwards | Q(kind=Kind.DUPLICATED_BY, target__in=ids)).values_list(
+        "kind", "bug", "target"
+    )
 
 
 def _parents(links: Iterable[tuple[str, int, int]]) -> dict[int, int]:

@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db.models.expressions import RawSQL
 
 from kb.answering.clipping import clipped
 from kb.answering.discussion import best_remedies, suggested_versions
 from kb.models import Bug, BugErratum, BugFix, Fix
 from kb.models.browsing import Listing
+from kb.models.prepared import PreparedQuery, Rows
 from kb.models.verification import QaState
 from kb.models.visibility import Viewer
 from kb.report.schema import BugDetails, BugSummary, ErratumSummary, FixSummary
@@ -14,21 +18,30 @@ from kb.verdicts.stored import evidence_for
 from kb.versions import in_order
 
 
+class _Listed(NamedTuple):
+    """A bug has one of these for each of its platforms."""
+
+    bug_id: int
+    platform: str | None
+    qa_state: str
+    has_fix: bool
+    has_erratum: bool
+
+
 def details_of(bugs: Collection[Bug], viewer: Viewer) -> dict[int, BugDetails]:
     """Suggested fixes and errata are left out, and the versions are those that verdicts rest on."""
     if not bugs:
         return {}
-    listings = Listing.objects.visible_to(viewer).filter(bug__in=[bug.pk for bug in bugs])
-    rows = listings.values_list("bug", "bug__platforms__name", "qa", "has_fix", "has_erratum", named=True)
+    listings = [_Listed(*row) for row in _listings([bug.pk for bug in bugs], viewer)]
     evidence = evidence_for(bugs, viewer)
-    fixes = _fixes({row.bug for row in rows if row.has_fix}, viewer)
-    errata = _errata({row.bug for row in rows if row.has_erratum}, viewer)
-    remedies, suggested = best_remedies(bugs, viewer), suggested_versions(bugs)
+    fixes = _fixes({each.bug_id for each in listings if each.has_fix}, viewer)
+    errata = _errata({each.bug_id for each in listings if each.has_erratum}, viewer)
+    remedies, suggested = best_remedies(bugs, viewer), suggested_versions(bugs, viewer)
     platforms = defaultdict(list)
-    for row in rows:
-        if row.bug__platforms__name:
-            platforms[row.bug].append(row.bug__platforms__name)
-    states = {row.bug: row.qa for row in rows}
+    for each in listings:
+        if each.platform:
+            platforms[each.bug_id].append(each.platform)
+    states = {each.bug_id: each.qa_state for each in listings}
     return {
         bug.pk: BugDetails(
             workaround=bug.workaround,
@@ -66,21 +79,33 @@ def summary_of(bug: Bug, page: str, details: BugDetails | None) -> BugSummary:
 
 def _fixes(bug_ids: set[int], viewer: Viewer) -> dict[int, list[FixSummary]]:
     fixes: dict[int, list[FixSummary]] = defaultdict(list)
-    if not bug_ids:
-        return fixes
-    rows = BugFix.objects.visible_to(viewer).filter(bug__in=bug_ids, suggested=False)
-    for pk, url, upstream, restricted in rows.values_list("bug", "fix__url", "upstream", "restricted"):
+    for pk, url, upstream, restricted in _fix_rows(bug_ids, viewer):
         fixes[pk].append(FixSummary(str(Fix(url=url)), url, upstream, restricted))
     return fixes
 
 
 def _errata(bug_ids: set[int], viewer: Viewer) -> dict[int, list[ErratumSummary]]:
     errata: dict[int, list[ErratumSummary]] = defaultdict(list)
-    if not bug_ids:
-        return errata
-    rows = BugErratum.objects.visible_to(viewer).filter(bug__in=bug_ids, suggested=False)
-    for pk, erratum_id, name, url, release, restricted in rows.values_list(
-        "bug", "erratum", "erratum__name", "erratum__url", "erratum__release__version", "restricted"
-    ):
+    for pk, erratum_id, name, url, release, restricted in _erratum_rows(bug_ids, viewer):
         errata[pk].append(ErratumSummary(erratum_id, name, url, release or "", restricted))
     return errata
+
+
+@PreparedQuery
+def _listings(ids: RawSQL, viewer: Viewer) -> Rows:
+    listings = Listing.objects.visible_to(viewer).filter(bug__in=ids)
+    return listings.values_list("bug", "bug__platforms__name", "qa", "has_fix", "has_erratum")
+
+
+@PreparedQuery
+def _fix_rows(ids: RawSQL, viewer: Viewer) -> Rows:
+    fixes = BugFix.objects.visible_to(viewer).filter(bug__in=ids, suggested=False)
+    return fixes.values_list("bug", "fix__url", "upstream", "restricted")
+
+
+@PreparedQuery
+def _erratum_rows(ids: RawSQL, viewer: Viewer) -> Rows:
+    errata = BugErratum.objects.visible_to(viewer).filter(bug__in=ids, suggested=False)
+    return errata.values_list(
+        "bug", "erratum", "erratum__name", "erratum__url", "erratum__release__version", "restricted"
+    )

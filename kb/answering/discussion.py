@@ -4,28 +4,37 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from django.db.models import OuterRef, Subquery
+from django.db.models.expressions import RawSQL
 
 from kb.models import Bug, Comment
 from kb.models.discussion import SuggestedFixedVersion, SuggestedRemedy
+from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.report.schema import RemedySummary
 
 
 def best_remedies(bugs: Collection[Bug], viewer: Viewer) -> dict[int, RemedySummary]:
-    if not (unanswered := [bug.pk for bug in bugs if not (bug.workaround or bug.solution)]):
-        return {}
-    comment = Comment.objects.visible_to(viewer).filter(bug=OuterRef("bug"), key=OuterRef("source"))
-    rows = SuggestedRemedy.objects.visible_to(viewer).filter(bug__in=unanswered)
-    worst_first = rows.annotate(author=Subquery(comment.values("author")[:1])).reverse()
+    unanswered = [bug.pk for bug in bugs if not (bug.workaround or bug.solution)]
     return {
-        row.bug_id: RemedySummary(row.text, row.source, row.author or "", row.restricted)
-        for row in worst_first
+        bug_id: RemedySummary(text, source, author or "", restricted)
+        for bug_id, text, source, author, restricted in _remedies_worst_first(unanswered, viewer)
     }
 
 
-def suggested_versions(bugs: Collection[Bug]) -> dict[int, list[str]]:
+def suggested_versions(bugs: Collection[Bug], viewer: Viewer) -> dict[int, list[str]]:
     versions = defaultdict(list)
-    rows = SuggestedFixedVersion.objects.filter(bug__in=[bug.pk for bug in bugs])
-    for bug_id, version in rows.values_list("bug", "version"):
+    for bug_id, version in _versions([bug.pk for bug in bugs], viewer):
         versions[bug_id].append(version)
     return versions
+
+
+@PreparedQuery
+def _remedies_worst_first(ids: RawSQL, viewer: Viewer) -> Rows:
+    comment = Comment.objects.visible_to(viewer).filter(bug=OuterRef("bug"), key=OuterRef("source"))
+    remedies = SuggestedRemedy.objects.visible_to(viewer).filter(bug__in=ids).reverse()
+    return remedies.values_list("bug", "text", "source", Subquery(comment.values("author")[:1]), "restricted")
+
+
+@PreparedQuery
+def _versions(ids: RawSQL, viewer: Viewer) -> Rows:
+    return SuggestedFixedVersion.objects.filter(bug__in=ids).values_list("bug", "version")

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from kb.models import Platform, Product
+from kb.models.prepared import FixedQuery, Rows
 from kb.versions import compare
 from kb.versions.in_logs import read_platform, read_versions
 from kb.versions.names import PLATFORMS, all_names
@@ -45,7 +47,7 @@ def find_setup(
 ) -> Setup:
     """Fill what was not given from the log. With `likely` products, no other is taken for the one."""
     given = {"product": product.strip(), "version": version.strip(), "platform": platform.strip()}
-    found, products = dict(given), Product.objects.names_of_each()
+    found, products = dict(given), _names_of_each(_products(), PRODUCTS)
     found["platform"] = given["platform"] or read_platform(log, _platform_names())
     stated = read_versions(log, products)
     if given["product"]:
@@ -78,6 +80,20 @@ def find_setup(
 
 
 def _platform_names() -> dict[str, frozenset[str]]:
-    stored = Platform.objects.names_of_each()
+    stored = _names_of_each(_platforms(), PLATFORMS)
     taken = frozenset[str]().union(*stored.values())
     return stored | {row[0]: names for row in PLATFORMS if not (names := all_names(row, ())) & taken}
+
+
+def _names_of_each(rows: list[Any], well_known: tuple[tuple[str, ...], ...]) -> dict[str, frozenset[str]]:
+    return {name: all_names((name, *(aliases or ())), well_known) for name, aliases in rows}
+
+
+@FixedQuery
+def _products() -> Rows:
+    return Product.objects.values_list("name", "aliases")
+
+
+@FixedQuery
+def _platforms() -> Rows:
+    return Platform.objects.values_list("name", "aliases")

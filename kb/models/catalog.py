@@ -50,10 +50,6 @@ class NamedQuerySet(models.QuerySet[NamedRow]):
         """The row whose name a version such as "OCP 4.15.0" begins with."""
         return next(filter(None, (self.named(name) for name, _ in split_name(version.strip()))), None)
 
-    def names_of_each(self) -> dict[str, frozenset[str]]:
-        rows = self.values_list("name", "aliases")
-        return {name: all_names((name, *(aliases or ())), self.model.well_known) for name, aliases in rows}
-
 
 class Named(models.Model):
     well_known: ClassVar[tuple[tuple[str, ...], ...]]

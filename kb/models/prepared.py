@@ -1,51 +1,91 @@
-"""Queries whose SQL is built once. The ORM takes several times as long to build a small one as to run it."""
+"""Queries that the ORM builds once, instead of at every use.
+
+Building a query takes several times as long as running it, and one answer runs a dozen.
+"""
 
 import json
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connections, router
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
+from kb.models.bugs import Bug
 from kb.models.visibility import Viewer, sees_restricted
 
-_IDS_IN_JSON = {
+Rows = QuerySet[Any, Any]
+# Stands for the ids in a compiled statement.
+_IDS = "the ids"
+_ID_TABLES = {
     "sqlite": "SELECT value FROM json_each(%s)",
     "postgresql": "SELECT unnest(translate(%s, '[]', '{}')::bigint[])",
 }
-_PLACEHOLDER = "the ids"
 
 
 def listed(ids: Collection[int]) -> RawSQL:
     """Any number of ids as one parameter of an `in` lookup. The ORM would prepare them one by one."""
-    return _subquery(json.dumps(list(ids)))
+    return RawSQL(_ID_TABLES[_reader().vendor], [json.dumps(list(ids))])
 
 
-def _subquery(parameter: str) -> RawSQL:
-    return RawSQL(_IDS_IN_JSON[connections["default"].vendor], [parameter])
+class _Statement(NamedTuple):
+    sql: str
+    parameters: tuple[Any, ...]
+    converters: dict[int, tuple[list[Callable[..., Any]], Any]]  # By column, as the compiler gives them.
+
+    @classmethod
+    def of(cls, rows: Rows, database: BaseDatabaseWrapper) -> "_Statement":
+        compiler = rows.query.get_compiler(connection=database)
+        sql, parameters = compiler.as_sql()
+        return cls(sql, tuple(parameters), compiler.get_converters([each[0] for each in compiler.select]))
+
+    def run(self, database: BaseDatabaseWrapper, ids: str = "") -> list[Any]:
+        with database.cursor() as cursor:
+            cursor.execute(self.sql, [ids if each == _IDS else each for each in self.parameters])
+            rows = cursor.fetchall()
+        return [self._converted(list(row), database) for row in rows] if self.converters else list(rows)
+
+    def _converted(self, row: list[Any], database: BaseDatabaseWrapper) -> tuple[Any, ...]:
+        for column, (converters, expression) in self.converters.items():
+            for convert in converters:
+                row[column] = convert(row[column], expression, database)
+        return tuple(row)
 
 
 class PreparedQuery:
     """Decorates a function that makes a `values_list` from a subquery of ids and a viewer.
 
-    The SQL is kept once for insiders and once for the public, so nothing else may shape it: neither the time
-    nor who the viewer is.
+    Its SQL is kept for each audience, so nothing else may shape it: neither the time nor who the viewer is.
     """
 
-    def __init__(self, build: Callable[[RawSQL, Viewer], QuerySet[Any, Any]]) -> None:
+    def __init__(self, build: Callable[[RawSQL, Viewer], Rows]) -> None:
         self._build = build
-        self._statements: dict[bool, tuple[Any, str, tuple[Any, ...]]] = {}
+        self._statements: dict[tuple[str, bool], _Statement] = {}
 
     def __call__(self, ids: Collection[int], viewer: Viewer) -> list[Any]:
-        """The rows as the driver gives them: JSON is still text, and on SQLite so is a date."""
         if not ids:
             return []
-        if (is_insider := sees_restricted(viewer)) not in self._statements:
-            rows = self._build(_subquery(_PLACEHOLDER), viewer)
-            self._statements[is_insider] = rows.model, *rows.query.sql_with_params()
-        model, statement, parameters = self._statements[is_insider]
-        in_json = json.dumps(list(ids))
-        with connections[router.db_for_read(model)].cursor() as cursor:
-            cursor.execute(statement, [in_json if each == _PLACEHOLDER else each for each in parameters])
-            return list(cursor.fetchall())
+        database = _reader()
+        if (key := (database.vendor, sees_restricted(viewer))) not in self._statements:
+            rows = self._build(RawSQL(_ID_TABLES[database.vendor], [_IDS]), viewer)
+            self._statements[key] = _Statement.of(rows, database)
+        return self._statements[key].run(database, json.dumps(list(ids)))
+
+
+class FixedQuery:
+    """Decorates a function that always makes the same `values_list`."""
+
+    def __init__(self, build: Callable[[], Rows]) -> None:
+        self._build = build
+        self._statements: dict[str, _Statement] = {}
+
+    def __call__(self, using: str = "") -> list[Any]:
+        database = connections[using] if using else _reader()
+        if database.vendor not in self._statements:
+            self._statements[database.vendor] = _Statement.of(self._build(), database)
+        return self._statements[database.vendor].run(database)
+
+
+def _reader() -> BaseDatabaseWrapper:
+    return connections[router.db_for_read(Bug)]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.search.answers import AnsweredFailure, Confidence, Match
 from kb.search.decide.findings import Finding
@@ -12,6 +11,7 @@ from kb.search.explain.differences import differences
 from kb.search.explain.highlights import matched_lines, signature_lines
 from kb.search.explain.sentences import explanation
 from kb.search.paste import Passage, Paste
+from kb.search.summaries import summaries_of
 
 _NEARLY_ALL = 0.9
 
@@ -21,9 +21,14 @@ class Presenter:
 
     def __init__(self, paste: Paste, findings: Sequence[Finding], viewer: Viewer) -> None:
         self._paste = paste
-        bugs = Bug.objects.visible_to(viewer).select_related("product").defer("body")
+        strong = {
+            pk
+            for each in findings
+            if each.confidence != Confidence.WEAK
+            for pk in (each.family, _member(each))
+        }
         wanted = {pk for each in findings for pk in (each.family, _member(each))}
-        self._bugs = {bug.pk: bug for bug in bugs.filter(pk__in=wanted)}
+        self._bugs = summaries_of(wanted, viewer, detailed=strong)
         self._explained: dict[tuple[int, Confidence], Match] = {}
 
     def matches(self, findings: Iterable[Finding]) -> list[Match]:

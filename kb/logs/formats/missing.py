@@ -5,18 +5,41 @@ import re
 from ahocorasick_rs import AhoCorasick
 
 # The name follows one of these.
-_BEFORE = (
-    "no module named|cannot import name|cannot find module|cannot find package|can't resolve|"
-    "cannot load such file --|can't locate|unable to locate package|no match for argument:|nothing provides|"
-    "no matching distribution found for|satisfies the requirement|no matching version found for|"
-    "could not find gem|there is no package called|cannot open include file:|command not found:|"
-    "classnotfoundexception:|noclassdeffounderror:|has no attribute|undefined reference to|keyerror:"
-).split("|")
+_BEFORE = [
+    "no module named",
+    "cannot import name",
+    "cannot find module",
+    "cannot find package",
+    "can't resolve",
+    "cannot load such file --",
+    "can't locate",
+    "unable to locate package",
+    "no match for argument:",
+    "nothing provides",
+    "no matching distribution found for",
+    "satisfies the requirement",
+    "no matching version found for",
+    "could not find gem",
+    "there is no package called",
+    "cannot open include file:",
+    "command not found:",
+    "classnotfoundexception:",
+    "noclassdeffounderror:",
+    "has no attribute",
+    "undefined reference to",
+    "keyerror:",
+]
 # The name stands before one of these.
-_AFTER = (
-    ": command not found|: executable file not found| is not recognized as| is not defined| file not found|"
-    ".h: no such file|.hpp: no such file| was not found in the pkg-config"
-).split("|")
+_AFTER = [
+    ": command not found",
+    ": executable file not found",
+    " is not recognized as",
+    " is not defined",
+    " file not found",
+    ".h: no such file",
+    ".hpp: no such file",
+    " was not found in the pkg-config",
+]
 _FINDER = AhoCorasick([*_BEFORE, *_AFTER])
 _NAME_AFTER = re.compile(r"\s++\W?((?:@?\w[\w+-]*+[./]?)++)")
 _NAME_BEFORE = re.compile(r"(?:^|\s)\W?([\w+./-]++)\W?$")

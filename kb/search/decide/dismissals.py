@@ -4,10 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
 
+from django.db.models.expressions import RawSQL
+
 from kb.families import originals
 from kb.logs.reader import read_lines
 from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.models.bugs import DismissedError
+from kb.models.prepared import PreparedQuery, Rows
+from kb.models.visibility import Viewer
 from kb.search.base import Base
 from kb.search.decide.alignment import align
 from kb.search.decide.evidence import weigh
@@ -22,8 +26,7 @@ _OPPOSED_FROM = 0.5
 class Dismissals:
     def __init__(self, bug_ids: Collection[int], base: Base) -> None:
         self._rarity = base.rarity
-        errors = DismissedError.objects.visible_to(base.viewer).filter(bug__in=bug_ids, suggested=False)
-        rows = list(errors.values_list("bug", "text")) if bug_ids else []
+        rows = _dismissed(bug_ids, base.viewer)
         heads = originals({pk for pk, _ in rows}, base.viewer, base.existing)
         self._texts = defaultdict(list)
         for pk, text in rows:
@@ -43,6 +46,15 @@ class Dismissals:
             if is_closer and says_the_same(pasted, dismissed):
                 return True
         return False
+
+
+@PreparedQuery
+def _dismissed(ids: RawSQL, viewer: Viewer) -> Rows:
+    return (
+        DismissedError.objects.visible_to(viewer)
+        .filter(bug__in=ids, suggested=False)
+        .values_list("bug", "text")
+    )
 
 
 def says_the_same(one: Statement, other: Statement) -> bool:

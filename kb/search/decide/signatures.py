@@ -9,7 +9,7 @@ from uuid import UUID
 from kb.families import originals
 from kb.logs.read_log import ReadLog
 from kb.logs.signatures import Haystack, PatternSet, Signature
-from kb.models import Bug, Symptom
+from kb.models import Symptom
 from kb.models.search import SearchEntry
 from kb.search.base import Base
 from kb.search.paste import Passage, Paste
@@ -83,10 +83,8 @@ class Signatures:
     def _visible(self, signed: set[Signed]) -> list[Signed]:
         base = self._base
         visible = [each for each in signed if base.sees_restricted or not each.restricted]
-        if visible and base.existing():
-            bugs = Bug.objects.filter(base.existing(), pk__in={each.bug_id for each in visible})
-            existing = set(bugs.values_list("pk", flat=True))
-            visible = [each for each in visible if each.bug_id in existing]
+        existing = base.existing({each.bug_id for each in visible})
+        visible = [each for each in visible if each.bug_id in existing]
         return sorted(visible, key=lambda each: (each.bug_id, each.symptom_id or 0))
 
 

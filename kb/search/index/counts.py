@@ -16,6 +16,7 @@ from django.db.models import Count, QuerySet, Sum
 from numpy.typing import NDArray
 
 from kb.logs.terms import Ids
+from kb.models.prepared import FixedQuery, Rows
 from kb.models.search import TermCountChange
 from kb.search.index.profiles import ANALYSIS_VERSION, KEY_BITS
 
@@ -43,11 +44,10 @@ class TermCounts:
         return np.minimum(self._sketch.take(first), self._sketch.take(second))
 
     def catch_up(self, database: str) -> None:
-        journal = _journal().using(database).order_by("pk")
         with self._lock:
-            steps = list(journal.filter(pk__gte=self._last_id).values_list("pk", "token"))
-            if steps == [(self._last_id, self.generation)]:
+            if _last_change(database) == [(self._last_id, self.generation)]:
                 return
+            journal = _journal().using(database).order_by("pk")
             # One query, so that a writer cannot fold the journal between two of them.
             changes = list(journal.filter(pk__gte=self._last_id))
             if changes and changes[0].token == self.generation:
@@ -122,3 +122,8 @@ def fold_journal() -> None:
 def _journal() -> QuerySet[TermCountChange]:
     """What another version of the analysis counted were other terms."""
     return TermCountChange.objects.filter(analysis=ANALYSIS_VERSION)
+
+
+@FixedQuery
+def _last_change() -> Rows:
+    return _journal().order_by("-pk").values_list("pk", "token")[:1]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 
 from django.db import connection
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from kb.logs.terms import Ids
 from kb.models import Bug, Symptom
@@ -19,7 +20,7 @@ from kb.search.index.profiles import ANALYSIS_VERSION, Profile, SymptomText, pro
 _BATCH = 500
 
 
-def profiled_symptoms(bug_ids: Collection[int]) -> QuerySet[Symptom]:
+def profiled_symptoms(bug_ids: Collection[int] | RawSQL) -> QuerySet[Symptom]:
     """The symptoms that a profile holds, in the order of its parts."""
     return Symptom.objects.filter(bug__in=bug_ids).exclude(text="").order_by("pk")
 

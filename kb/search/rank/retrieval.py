@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.logs.terms import Ids, Kind, Terms
-from kb.models import Bug
 from kb.search.base import Base
 from kb.search.index import fulltext
 from kb.search.index.profiles import in_title, keys_of
@@ -44,9 +43,9 @@ def retrieve(paste: Paste, base: Base) -> list[int]:
         probes += [_rarest(passage.terms, rarity, share) for passage in passages]
     holders = _holders(np.unique(np.concatenate([probe.ids for probe in probes])), base)
     elected = [(_elected(probe, holders), probe.quota) for probe in probes]
-    if base.as_of or base.without:
+    if base.leaves_bugs_out:
         found = {bug for bugs, quota in elected for bug in bugs[: quota * _SPARE_FOR_THE_PAST]}
-        existing = set(Bug.objects.filter(base.existing(), pk__in=found).values_list("pk", flat=True))
+        existing = base.existing(found)
         elected = [([bug for bug in bugs if bug in existing], quota) for bugs, quota in elected]
     return list(dict.fromkeys(bug for bugs, quota in elected for bug in bugs[:quota]))
 

@@ -5,13 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left
 
 from kb.logs.lines import Line
 from kb.logs.reader import read_lines
 from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.models import Bug
+from kb.models.prepared import PreparedQuery, Rows
 from kb.models.search import SearchEntry
+from kb.models.visibility import Viewer, sees_restricted
 from kb.records import Record
 from kb.search.base import Base
 from kb.search.index.entries import profiled_symptoms
@@ -45,31 +48,22 @@ _lines = lru_cache(maxsize=1000)(read_lines)
 
 
 def profiles(bug_ids: Sequence[int], base: Base) -> list[StoredProfile]:
-    entries = SearchEntry.objects.filter(pk__in=set(bug_ids) - base.drafts.keys()).order_by("pk")
-    if base.sees_restricted:
-        both = entries.values_list("pk", "reported", "profile", "restricted_profile")
-        stored = [StoredProfile(pk, reported, b"".join(parts)) for pk, reported, *parts in both]
-    else:
-        rows = entries.filter(restricted=False).values_list("pk", "reported", "profile")
-        stored = [StoredProfile(*row) for row in rows]
+    rows = _profiles(set(bug_ids) - base.drafts.keys(), base.viewer)
+    stored = [StoredProfile(pk, reported, b"".join(parts)) for pk, reported, *parts in sorted(rows)]
     return [*stored, *(_draft_profile(pk, draft) for pk, draft in base.drafts.items())]
 
 
 def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, Recorded]:
     by_bug: dict[int, list[Recorded | None]] = defaultdict(list)
     stored = [key for key in keys if key[0] not in base.drafts]
-    symptoms = profiled_symptoms({bug_id for bug_id, number in stored if number >= FIRST_SYMPTOM})
-    columns = ("bug", "bug__title", Left("text", LONGEST_SYMPTOM), "pk", "restricted")
-    for bug_id, title, text, pk, restricted, *deferring in symptoms.values_list(
-        *columns, "suggested", "required", "pattern"
-    ):
+    with_symptoms = {bug_id for bug_id, number in stored if number >= FIRST_SYMPTOM}
+    for bug_id, title, text, pk, restricted, *deferring in _symptoms(with_symptoms, base.viewer):
         # A write between the two queries can shift the parts, so visibility is checked again.
         is_hidden = restricted and not base.sees_restricted
         by_bug[bug_id].append(
             None if is_hidden else Recorded(bug_id, title, text, True, pk, not any(deferring))
         )
-    bugs = Bug.objects.filter(pk__in={bug_id for bug_id, number in stored if number < FIRST_SYMPTOM})
-    reports = list(bugs.values_list("pk", "title", Left("body", LONGEST_SYMPTOM)))
+    reports = _reports({bug_id for bug_id, number in stored if number < FIRST_SYMPTOM}, base.viewer)
     for pk, draft in base.drafts.items():
         reports.append((pk, draft.title, draft.body[:LONGEST_SYMPTOM]))
         by_bug[pk] = [
@@ -93,6 +87,30 @@ def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, Recorded]:
     for pk, title, body in reports:
         found |= {(pk, TITLE): Recorded(pk, title, title), (pk, REPORT): Recorded(pk, title, body)}
     return found
+
+
+@PreparedQuery
+def _profiles(ids: RawSQL, viewer: Viewer) -> Rows:
+    entries = SearchEntry.objects.filter(pk__in=ids)
+    if sees_restricted(viewer):
+        return entries.values_list("pk", "reported", "profile", "restricted_profile")
+    return entries.filter(restricted=False).values_list("pk", "reported", "profile")
+
+
+@PreparedQuery
+def _symptoms(ids: RawSQL, viewer: Viewer) -> Rows:
+    """The hidden ones too, since a symptom's place among them all is its number in the profile."""
+    columns = ("bug", "bug__title", Left("text", LONGEST_SYMPTOM), "pk", "restricted")
+    return profiled_symptoms(ids).values_list(*columns, "suggested", "required", "pattern")
+
+
+@PreparedQuery
+def _reports(ids: RawSQL, viewer: Viewer) -> Rows:
+    return (
+        Bug.objects.visible_to(viewer)
+        .filter(pk__in=ids)
+        .values_list("pk", "title", Left("body", LONGEST_SYMPTOM))
+    )
 
 
 def _draft_profile(bug_id: int, draft: Record) -> StoredProfile:

@@ -9,11 +9,11 @@ from kb.logs.read_log import ReadLog
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
 from kb.search.answers import Answer, Confidence, Match, Verdict
+from kb.search.summaries import summaries_of
 from kb.search.words.plain_errors import is_an_error, may_be_an_error
 from kb.search.words.previews import previews_of
 from kb.search.words.prose import cleaned, is_all_quoted, reads_as_words
 from kb.search.words.results import Results, search
-from kb.search.words.summaries import summaries_of
 
 ErrorMatcher = Callable[[str, Viewer, int, datetime | None], Answer]
 
