@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kb.answering.user_setup import MOST_QUESTIONED, Setup, find_setup
 from kb.browsing.conditions import on_platform_named
@@ -15,8 +16,7 @@ from kb.verdicts.stored import verdicts_for
 from kb.versions.verdict import Exposure, Status, Verdict
 
 
-@dataclass(frozen=True)
-class VersionAdvice:
+class VersionAdvice(NamedTuple):
     verdict: Verdict | None = None  # None when no version is known.
     possible_regression: bool = False
     advice: str = ""

@@ -19,7 +19,7 @@ Viewer: TypeAlias = AbstractUser | AnonymousUser | Operator
 
 
 def sees_restricted(viewer: Viewer) -> bool:
-    return viewer.has_perm("kb.view_restricted")
+    return not isinstance(viewer, AnonymousUser) and viewer.has_perm("kb.view_restricted")
 
 
 class BugPartQuerySet(models.QuerySet[Row]):

@@ -53,7 +53,7 @@ class BugDetails:
     suggested_fixed_in: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class BugSummary:
     """`url` is the report in its tracker and `page` is its page here. Weak matches have no `details`."""
 
@@ -97,7 +97,7 @@ class Contrast:
     recorded: str
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class MatchReport:
     confidence: Literal["known", "similar", "weak"]
     score: float

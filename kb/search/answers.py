@@ -36,7 +36,7 @@ class Difference(NamedTuple):
     recorded: str
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Match:
     bug: Bug  # With its product; `body` is deferred.
     confidence: Confidence

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from heapq import nlargest
 
 import numpy as np
 
@@ -111,7 +112,8 @@ def _overall(shown: dict[Passage, list[Finding]], scores: dict[int, float], limi
     strong = [
         replace(each, score=scores.get(each.family, 0)) for findings in shown.values() for each in findings
     ]
-    ranked = best_first([*strong, *(Finding(pk, Confidence.WEAK, score) for pk, score in scores.items())])
+    nearest = nlargest(limit, scores, key=scores.__getitem__)
+    ranked = best_first([*strong, *(Finding(pk, Confidence.WEAK, scores[pk]) for pk in nearest)])
     standing = {
         each.family
         for passage in shown

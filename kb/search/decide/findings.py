@@ -15,7 +15,7 @@ _SIMILAR_FROM = 0.4
 _TELLING_FROM = 0.2
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Finding:
     family: int  # The bug that answers for the family.
     confidence: Confidence

@@ -63,15 +63,14 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
         pasted = statement(tuple(passage.lines))
         lines = recorded.lines if recorded.is_symptom else _quoting(recorded.lines, pasted)
         alignment = align(pasted, statement(tuple(lines)))
-        title = {word >> SHAPE_BITS for line in recorded.title_lines for word in line.words}
-        features = weigh(alignment, title) | pairing.standing
+        features = weigh(alignment, pairing.title) | pairing.standing
         features |= {
             "base_rate": 1,
             "same_wording_and_leads": features["same_wording"] * features["lead"],
             "in_prose": not recorded.is_symptom,
             "is_stretch": passage.is_stretch,
         }
-        veto = contradiction(alignment, features, title) or _veto_by_surroundings(pairing)
+        veto = contradiction(alignment, features, pairing.title) or _veto_by_surroundings(pairing)
         comparisons.append(Comparison(pairing, alignment, features, veto))
     return comparisons
 

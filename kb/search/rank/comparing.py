@@ -25,6 +25,7 @@ class Pairing(NamedTuple):
 
     passage: Passage
     recorded: stored.Recorded
+    title: set[int]  # The words of its bug's title.
     family: int  # The bug that answers for the family.
     score: float
     standing: dict[str, float]
@@ -86,6 +87,7 @@ class Search:
         return Pairing(
             passage,
             self._recorded[part],
+            self.candidates.title_terms(candidate),
             self._families.item(candidate),
             ranking.scores.item(candidate),
             ranking.standing(candidate, self._families, self.whole if self.paste.is_excerpt else ranking),

@@ -67,7 +67,7 @@ class _Rows(NamedTuple):
     in_report: NDArray[np.bool_]
     in_symptom: NDArray[np.bool_]
 
-    def at(self, rows: Indexes) -> "_Rows":
+    def at(self, rows: Indexes | slice) -> "_Rows":
         return _Rows._make(column[rows] for column in self)
 
     @property
@@ -104,8 +104,7 @@ class Candidates:
         held = places_of(np.ascontiguousarray(paste["id"]), ids)
         held = held[ids[held].argsort()]
         self._held, self._held_ids = rows.at(held), ids[held]
-        in_title = holds(np.sort(candidate[rows.in_title] << 32 | ids[rows.in_title]), candidate << 32 | ids)
-        self._named = self._by_part(part, rows.sharp * (in_title & in_symptom & (weight > 0.5)))
+        self._rows, self._ids = rows, ids
         self._symptom_mass = self._by_part(part, rows.mild * weight * in_symptom) + 0.05
         self._of_whole_paste = self._containment(rows, held) | {"recency": _recency(profiles)}
 
@@ -156,9 +155,21 @@ class Candidates:
             for n in range(first, end)
             if self.part_numbers[n] >= FIRST_SYMPTOM and not self.part_stands_alone[n]
         ]
-        return part in quoted and any(
-            n != part and self._named[n] >= self._named[part] and whole.part_found[n] < 0.5 for n in quoted
-        )
+        lacking = [n for n in quoted if n != part and whole.part_found[n] < 0.5]
+        if part not in quoted or not lacking:
+            return False
+        own = self._rows_of(self.part_candidates.item(part))
+        rows, ids = self._rows.at(own), self._ids[own]
+        is_named = holds(np.sort(ids[rows.in_title]), ids) & rows.in_symptom & (rows.weight > 0.5)
+        named = self._by_part(rows.part, rows.sharp * is_named)
+        return any(named[n] >= named[part] for n in lacking)
+
+    def title_terms(self, candidate: int) -> set[int]:
+        own = self._rows_of(candidate)
+        return set(self._ids[own][self._rows.in_title[own]].tolist())
+
+    def _rows_of(self, candidate: int) -> slice:
+        return slice(*self._rows.candidate.searchsorted([candidate, candidate + 1]))
 
     def _containment(self, rows: _Rows, held: Indexes) -> dict[str, Scores]:
         """How much of each bug the paste holds: the direction that survives a whole log."""

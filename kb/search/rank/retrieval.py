@@ -18,7 +18,7 @@ from kb.search.paste import Paste
 
 POSTINGS = 2000
 TERMS = 60
-CANDIDATES = 100
+CANDIDATES = 64
 _STRETCH = 12
 _RUN_TERMS = 2000
 _MOST_RUN_HOLDERS = 40

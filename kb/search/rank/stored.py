@@ -29,7 +29,6 @@ class Recorded:
     """A symptom of a bug, or the title or the report of a bug that has none."""
 
     bug_id: int
-    title: str
     text: str
     is_symptom: bool = False
     symptom_id: int | None = None
@@ -38,10 +37,6 @@ class Recorded:
     @property
     def lines(self) -> list[Line]:
         return _lines(self.text)
-
-    @property
-    def title_lines(self) -> list[Line]:
-        return _lines(self.title)
 
 
 _lines = lru_cache(maxsize=1000)(read_lines)
@@ -57,19 +52,16 @@ def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, Recorded]:
     by_bug: dict[int, list[Recorded | None]] = defaultdict(list)
     stored = [key for key in keys if key[0] not in base.drafts]
     with_symptoms = {bug_id for bug_id, number in stored if number >= FIRST_SYMPTOM}
-    for bug_id, title, text, pk, restricted, *deferring in _symptoms(with_symptoms, base.viewer):
+    for bug_id, text, pk, restricted, *deferring in _symptoms(with_symptoms, base.viewer):
         # A write between the two queries can shift the parts, so visibility is checked again.
         is_hidden = restricted and not base.sees_restricted
-        by_bug[bug_id].append(
-            None if is_hidden else Recorded(bug_id, title, text, True, pk, not any(deferring))
-        )
+        by_bug[bug_id].append(None if is_hidden else Recorded(bug_id, text, True, pk, not any(deferring)))
     reports = _reports({bug_id for bug_id, number in stored if number < FIRST_SYMPTOM}, base.viewer)
     for pk, draft in base.drafts.items():
         reports.append((pk, draft.title, draft.body[:LONGEST_SYMPTOM]))
         by_bug[pk] = [
             Recorded(
                 pk,
-                draft.title,
                 each.text[:LONGEST_SYMPTOM],
                 True,
                 None,
@@ -85,7 +77,7 @@ def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, Recorded]:
         if recorded
     }
     for pk, title, body in reports:
-        found |= {(pk, TITLE): Recorded(pk, title, title), (pk, REPORT): Recorded(pk, title, body)}
+        found |= {(pk, TITLE): Recorded(pk, title), (pk, REPORT): Recorded(pk, body)}
     return found
 
 
@@ -100,7 +92,7 @@ def _profiles(ids: RawSQL, viewer: Viewer) -> Rows:
 @PreparedQuery
 def _symptoms(ids: RawSQL, viewer: Viewer) -> Rows:
     """The hidden ones too, since a symptom's place among them all is its number in the profile."""
-    columns = ("bug", "bug__title", Left("text", LONGEST_SYMPTOM), "pk", "restricted")
+    columns = ("bug", Left("text", LONGEST_SYMPTOM), "pk", "restricted")
     return profiled_symptoms(ids).values_list(*columns, "suggested", "required", "pattern")
 
 
