@@ -47,7 +47,7 @@ def find_setup(
 ) -> Setup:
     """Fill what was not given from the log. With `likely` products, no other is taken for the one."""
     given = {"product": product.strip(), "version": version.strip(), "platform": platform.strip()}
-    found, products = dict(given), _names_of_each(_products(), PRODUCTS)
+    found, products = dict(given), _names_of_each(_products(), Product.well_known)
     found["platform"] = given["platform"] or read_platform(log, _platform_names())
     stated = read_versions(log, products)
     if given["product"]:
