@@ -12,7 +12,7 @@ from kb.browsing.vocabulary import plain_word, severity_rank
 from kb.families import family_ids
 from kb.models import Bug, BugErratum, BugFix, BugLink, Platform
 from kb.models.browsing import EVERY_PLATFORM_ID, Listing, ListingStamp
-from kb.models.inserting import insert_rows
+from kb.models.inserting import insert_values
 from kb.models.verification import QaState, QaSummary
 from kb.verdicts import version_records
 from kb.verdicts.evidence_reader import EvidenceReader
@@ -41,7 +41,7 @@ def _update(bug_ids: list[int]) -> None:
     if former_records := set(stale.values_list("record", flat=True)):
         stale.delete()
     version_records.add(batch.records)
-    insert_rows(listings)
+    insert_values(Listing, listings)
     ListingStamp.renew()
     version_records.drop_unused(former_records - batch.records.keys())
 
@@ -60,7 +60,8 @@ class _Batch:
         self._platforms = _platform_columns(ids)
         self._repeats = {insider: repeats(self.facts, self._platforms, insider) for insider in (True, False)}
 
-    def listings(self, bug_id: int) -> Iterator[Listing]:
+    def listings(self, bug_id: int) -> Iterator[dict[str, Any]]:
+        """The columns of the bug's one listing, or of two if insiders know more of it than the public."""
         bug = self.facts.bugs[bug_id]
         common = {
             "bug_id": bug_id,
@@ -81,11 +82,10 @@ class _Batch:
             if self._has_restricted_facts and not bug.restricted
             else insider
         )
-        yield Listing(
-            **common, **insider, for_insiders=True, for_others=public == insider and not bug.restricted
-        )
+        is_for_all = public == insider and not bug.restricted
+        yield common | insider | {"for_insiders": True, "for_others": is_for_all}
         if public != insider:
-            yield Listing(**common, **public, for_insiders=False, for_others=True)
+            yield common | public | {"for_insiders": False, "for_others": True}
 
     def _derived(self, bug_id: int, insider: bool) -> dict[str, Any]:
         evidence, family = self.facts.evidence(bug_id, insider), self.facts.family(bug_id, insider)

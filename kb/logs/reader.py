@@ -60,6 +60,7 @@ class _Reader:
     def __init__(self, start: Piece, *, is_lenient: bool = False, counts_failures: bool = True) -> None:
         self._start, self._window = start, Window(start)
         self._steps, self._survival, self._distinct = Steps(), Survival(), Distinct()
+        self._is_report = is_lenient
         self._is_excerpt = not is_lenient and self._is_short(start)
         self._is_lenient, self._counts_failures = is_lenient or self._is_excerpt, counts_failures
         self._block: Block | None = None
@@ -75,7 +76,8 @@ class _Reader:
         watched = {number for number in picked if number in piece.numbers}
         is_whole = len(watched) == len(piece.numbers)
         stops = piece.numbers if is_whole else sorted(watched.union(scanning.lines_of_note(piece)))
-        results = [] if is_whole else scanning.lines_of_tests(piece)
+        # The results of tests only tell which errors a job survived, and a bug report is no job.
+        results = [] if is_whole or self._is_report else scanning.lines_of_tests(piece)
         number = piece.first
         for stop in (*stops, piece.numbers.stop):
             if number < stop:

@@ -32,10 +32,12 @@ class _Cues:
 
     def lines_in(self, piece: Piece) -> list[int]:
         found = self._caseless.find_matches_as_indexes(piece.lowered, overlapping=True)
+        ends = [end - 1 for _, _, end in self._exact.find_matches_as_indexes(piece.data)]
+        if not (found or ends):
+            return []
         starts = np.array([start for _, start, _ in found], np.intp)
         data = np.frombuffer(piece.data, np.uint8)
         is_within = _IN_A_NAME[data[starts - 1]] & (data[starts] >= ord("a")) & (data[starts] <= ord("z"))
-        ends = [end - 1 for _, _, end in self._exact.find_matches_as_indexes(piece.data)]
         places: NDArray[np.intp] = np.concatenate([starts[~is_within], np.array(ends, np.intp)])
         return list(dict.fromkeys(piece.numbers_at(np.sort(places)).tolist()))
 

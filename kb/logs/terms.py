@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,12 +67,12 @@ class Words(NamedTuple):
         kinds = _KIND_OF_SHAPE[self.shapes]
         kept = kinds == Kind.WORD
         ids, weights, in_frame = self.ids[kept], self.weights[kept], self.shapes[kept] == Shape.FUNCTION
-        terms = np.empty(len(self.ids) + max(len(ids) - 1, 0), TERM)
-        singles, pairs = terms[: len(self.ids)], terms[len(self.ids) :]
-        singles["id"], singles["kind"], singles["weight"] = self.ids, kinds, self.weights
-        pairs["id"], pairs["kind"] = pair_ids(ids), np.where(in_frame[1:], Kind.FRAME, Kind.PAIR)
-        pairs["weight"] = np.minimum(weights[:-1], weights[1:])
-        return distinct(terms)
+        pair_kinds = np.where(in_frame[1:], np.uint8(Kind.FRAME), np.uint8(Kind.PAIR))
+        return _distinct(
+            np.concatenate([self.ids, pair_ids(ids)]),
+            np.concatenate([self.weights, np.minimum(weights[:-1], weights[1:])]),
+            np.concatenate([kinds, pair_kinds]),
+        )
 
 
 def pair_ids(ids: Ids) -> Ids:
@@ -84,7 +84,7 @@ def pair_ids(ids: Ids) -> Ids:
 def unique(ids: Ids) -> Ids:
     """As numpy.unique, which hashes and is several times slower on these."""
     ids = np.sort(ids)
-    return ids.compress(np.diff(ids, prepend=~ids[:1]) != 0)
+    return ids.compress(_is_last_of_its_value(ids))
 
 
 def holds(ordered: Ids, ids: Ids) -> NDArray[np.bool_]:
@@ -103,15 +103,25 @@ def places_of(ordered: Ids, many: Ids) -> NDArray[np.intp]:
     return places[holds(ordered, many[places])]
 
 
-def distinct(terms: Terms) -> Terms:
-    keys = terms["id"].astype(np.uint64) << 16 | terms["weight"].astype(np.uint64) << 8 | terms["kind"]
+def distinct(*parts: Terms) -> Terms:
+    """The terms of all these, each once at its greatest weight, ordered by id."""
+    return _distinct(*(np.concatenate([part[name] for part in parts]) for name in ("id", "weight", "kind")))
+
+
+def _distinct(ids: Ids, weights: NDArray[np.uint8], kinds: NDArray[np.uint8]) -> Terms:
+    keys = ids.astype(np.uint64) << 16 | weights.astype(np.uint16) << 8 | kinds
     keys.sort()
-    is_last = np.ones(len(keys), bool)
-    is_last[:-1] = keys[:-1] >> 16 != keys[1:] >> 16
-    keys = keys[is_last]
+    keys = keys[_is_last_of_its_value(keys >> 16)]
     result = np.empty(len(keys), TERM)
     result["id"], result["weight"], result["kind"] = keys >> 16, keys >> 8, keys
     return result
+
+
+def _is_last_of_its_value(ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    is_last = np.empty(len(ordered), bool)
+    is_last[-1:] = True
+    np.not_equal(ordered[:-1], ordered[1:], out=is_last[:-1])
+    return is_last
 
 
 def line_weights(lines: Sequence[Line]) -> list[int]:

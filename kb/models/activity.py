@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from kb.models.bugs import Bug
+from kb.models.inserting import insert_values
 from kb.models.visibility import Viewer, sees_restricted
 
 
@@ -29,10 +30,11 @@ class LastChange(models.Model):
 
     @staticmethod
     def note(bug_ids: Collection[int], *, is_public: bool) -> None:
+        """Only the one writer may call this."""
         now = timezone.now()
-        LastChange.objects.bulk_create(
-            (LastChange(bug_id=pk, insider=now, public=now) for pk in bug_ids),
-            update_conflicts=True,
-            unique_fields=["bug"],
-            update_fields=["insider", "public"] if is_public else ["insider"],
+        changed = LastChange.objects.filter(bug__in=bug_ids)
+        if noted := set(changed.values_list("bug", flat=True)):
+            changed.update(insider=now, **({"public": now} if is_public else {}))
+        insert_values(
+            LastChange, ({"bug_id": pk, "insider": now, "public": now} for pk in {*bug_ids} - noted)
         )

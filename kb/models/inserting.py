@@ -63,4 +63,8 @@ def _column(
     values = [row[name] if name in row else field.get_default() for row in rows]
     if isinstance(field, _PLAIN_FIELDS) and _PLAIN_TYPES.issuperset(map(type, values)):
         return values
+    if isinstance(field, models.DateTimeField):
+        # Many rows have the same time, such as that of the import.
+        converted = {value: field.get_db_prep_save(value, database) for value in set(values)}
+        return [converted[value] for value in values]
     return [field.get_db_prep_save(value, database) for value in values]

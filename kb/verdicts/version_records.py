@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from hashlib import blake2b
 
 from kb.models.browsing import NamedVersion, VersionRecord, VersionSpan
-from kb.models.inserting import insert_rows
+from kb.models.inserting import insert_rows, insert_values
 from kb.versions import in_order
 from kb.versions.evidence import Evidence
 from kb.versions.spans import spans_of
@@ -36,11 +36,12 @@ def add(records: Mapping[int, Evidence]) -> None:
         )
         for digest, evidence in news
     )
-    insert_rows(
-        VersionSpan(record_id=digest, **span._asdict() | {"lane": lane_name(evidence.scheme, span.lane)})
+    spans = (
+        span._asdict() | {"record_id": digest, "lane": lane_name(evidence.scheme, span.lane)}
         for digest, evidence in news
         for span in spans_of(evidence)
     )
+    insert_values(VersionSpan, spans)
     insert_rows(
         NamedVersion(
             record_id=digest,

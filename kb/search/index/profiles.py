@@ -77,24 +77,20 @@ def profile_of(
     if not parts[False]:
         shingles[False] = [shingles_in(title_lines), shingles_in(report_lines[:30])[:_SHINGLES_OF_REPORT]]
 
-    report = distinct(np.concatenate([report, *map(_terms, parts[False])]))
-    secret = distinct(np.concatenate([report[:0], *map(_terms, parts[True])]))
-    secret = secret[~holds(report["id"], secret["id"])]
+    report = distinct(report, *parts[False]) if parts[False] else report
     terms = [_searchable(heading), in_title(heading["id"][heading["kind"] == Kind.WORD]), _searchable(report)]
     keys = [
-        *(keys_of(ids, Shelf.RESTRICTED_TERMS if restricted else Shelf.TERMS) for ids in terms),
-        *(
-            keys_of(ids, Shelf.RESTRICTED_SHINGLES if restricted else Shelf.SHINGLES)
-            for ids in shingles[False]
-        ),
-        keys_of(_searchable(secret), Shelf.RESTRICTED_TERMS),
-        *(keys_of(ids, Shelf.RESTRICTED_SHINGLES) for ids in shingles[True]),
+        keys_of(np.concatenate(terms), Shelf.RESTRICTED_TERMS if restricted else Shelf.TERMS),
+        keys_of(np.concatenate(shingles[False]), Shelf.RESTRICTED_SHINGLES if restricted else Shelf.SHINGLES),
     ]
-    return Profile(
-        _joined([_rows(heading, TITLE), _rows(report, REPORT), *parts[False]]),
-        _joined([*parts[True], _rows(secret, REPORT)]),
-        unique(np.concatenate(keys)),
-    )
+    if parts[True]:
+        secret = distinct(*parts[True])
+        secret = secret[~holds(report["id"], secret["id"])]
+        parts[True].append(_rows(secret, REPORT))
+        keys.append(keys_of(_searchable(secret), Shelf.RESTRICTED_TERMS))
+        keys.append(keys_of(np.concatenate(shingles[True]), Shelf.RESTRICTED_SHINGLES))
+    public = [_rows(heading, TITLE), _rows(report, REPORT), *parts[False]]
+    return Profile(_joined(public), _joined(parts[True]), unique(np.concatenate(keys)))
 
 
 def shingles_in(lines: Sequence[Line]) -> Ids:
@@ -115,10 +111,6 @@ def _is_quoted(lines: Sequence[Line], rows: Rows, body: str, report: Terms) -> b
 def _searchable(terms: Terms) -> Ids:
     ids: Ids = terms["id"][terms["kind"] < Kind.VALUE]
     return ids
-
-
-def _terms(rows: Rows) -> Terms:
-    return rows[list(TERM.names or ())].astype(TERM)
 
 
 def _rows(terms: Terms, part: int) -> Rows:
