@@ -3,9 +3,12 @@
 A copy has its original's text, date, symptoms and listing, and stands for a bug of another project. In both
 indexes, a term that at least one bug in 200 holds stays as it is. A rarer one is renamed, except in a share
 of the projects that falls with its rarity to one in 20. So common terms grow as common as the base grows
-large, most rare ones stay rare, and the indexes and their counts are as large as an import would make them.
+large, and most rare ones stay rare.
 
-The texts are not renamed, so a grown base shows how fast an answer is, but not how good.
+Two things differ from an import. The texts are not renamed, so a grown base shows how fast an answer is, but
+not how good. And the matcher's renamed terms, which no paste can hold, are in its counts and profiles but not
+in its full-text index, where they would take most of the time to write. That index has lists of the right
+lengths, but fewer of them.
 """
 
 import time
@@ -26,7 +29,7 @@ from kb.models.words import WordEntry
 from kb.search.index import counts
 from kb.search.index.fulltext import spell, unspell
 from kb.search.index.profiles import KEY_BITS, ROW, Shelf, keys_of
-from kb.search.words.index import count_labels
+from kb.search.words.fulltext import add_counts
 
 _COMMON_SHARE, _LEAST_KEPT = 1 / 200, 1 / 20
 _FULL_TEXT_INDEXES = ("kb_words", "kb_fulltext")
@@ -74,21 +77,24 @@ class _ErrorIndex:
         rows = self._rows.copy()
         rows["id"] ^= flips[self._row_places] << (32 - KEY_BITS)
         entries = [entry for entry in self._entries if entry.pk <= last_id]
-        keys = np.split((self._keys ^ flips)[self._key_places], self._key_ends)[: len(entries)]
-        profiles = np.split(rows, self._row_ends)[: len(entries)]
+        keys = (self._keys ^ flips)[self._key_places[: self._key_ends[len(entries) - 1]]]
+        kept = np.flatnonzero((flips == 0)[self._key_places])
+        kept_keys = np.split(self._keys[self._key_places[kept]], kept.searchsorted(self._key_ends))
         copies = (
             (entry.pk + shift, entry.pk, profile.tobytes(), spell(own_keys))
-            for entry, profile, own_keys in zip(entries, profiles, keys, strict=True)
+            for entry, profile, own_keys in zip(
+                entries, np.split(rows, self._row_ends), kept_keys, strict=False
+            )
         )
-        _insert_copies(SearchEntry, {"profile": "bytea", "terms": "text"}, copies, order="bug_id")
-        counts.record_change(keys, [], sum(not entry.restricted for entry in entries))
+        _insert_copies(SearchEntry, {"profile": "bytea", "terms": "text"}, copies)
+        counts.record_change([keys], [], sum(not entry.restricted for entry in entries))
 
 
 class _WordIndex:
     """A label is a term and a digit. A copy renames the term by giving it an ending."""
 
     def __init__(self) -> None:
-        self._entries = list(WordEntry.objects.order_by("pk").values_list("pk", "key", "labels"))
+        self._entries = list(WordEntry.objects.order_by("key").values_list("pk", "key", "labels"))
         numbers: dict[str, int] = {}
         self._numbers = [
             np.array([numbers.setdefault(label, len(numbers)) for label in labels.split()])
@@ -103,13 +109,14 @@ class _WordIndex:
         is_renamed = _is_renamed(self._holders, len(self._entries), np.random.default_rng(project))
         renamed = np.array([f"{label[:-1]}q{project}q{label[-1]}" for label in self._labels], object)
         labels = np.where(is_renamed[self._terms], renamed, self._labels)
-        copies = [
+        chosen = [each for each in zip(self._entries, self._numbers, strict=True) if each[0][0] <= last_id]
+        copies = (
             (pk + shift, pk, key + shift, " ".join(labels[numbers].tolist()))
-            for (pk, key, _), numbers in zip(self._entries, self._numbers, strict=True)
-            if pk <= last_id
-        ]
-        _insert_copies(WordEntry, {"key": "bigint", "labels": "text"}, copies, order="key")
-        count_labels([each[-1] for each in copies], [])
+            for (pk, key, _), numbers in chosen
+        )
+        _insert_copies(WordEntry, {"key": "bigint", "labels": "text"}, copies)
+        holders = np.bincount(np.concatenate([numbers for _, numbers in chosen]), minlength=len(labels))
+        add_counts(dict(sorted(zip(labels.tolist(), holders.tolist(), strict=True))))
 
 
 def _is_renamed(holders: NDArray[np.intp], bugs: int, random: np.random.Generator) -> NDArray[np.bool_]:
@@ -127,9 +134,7 @@ def _copy_rows(model: type[Model], changes: dict[str, str], condition: str) -> N
         SELECT {", ".join(values.values())} FROM {table} WHERE {condition} ORDER BY id""")
 
 
-def _insert_copies(
-    model: type[Model], types: dict[str, str], rows: Iterable[Sequence[Any]], order: str
-) -> None:
+def _insert_copies(model: type[Model], types: dict[str, str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row has a new bug's id, its original's id, and a value for each of the columns in `types`.
 
     They go through a temporary table, since FTS5 starts a new segment for every statement.
@@ -146,7 +151,7 @@ def _insert_copies(
     table, columns = model._meta.db_table, [str(field.column) for field in model._meta.concrete_fields]
     values = [f"{'copies' if column in {'bug_id', *types} else table}.{column}" for column in columns]
     _run(f"""INSERT INTO {table} ({", ".join(columns)}) SELECT {", ".join(values)}
-        FROM copies JOIN {table} ON {table}.bug_id = original ORDER BY copies.{order}""")
+        FROM copies CROSS JOIN {table} WHERE {table}.bug_id = original""")
     _run("DROP TABLE copies")
 
 
@@ -154,10 +159,9 @@ def _insert_copies(
 def _loading() -> Iterator[None]:
     """Sets the database up for a bulk load, and afterwards leaves it as an import would."""
     if connection.vendor == "sqlite":
-        _run("PRAGMA synchronous = OFF", "PRAGMA cache_size = -1000000", "PRAGMA temp_store = MEMORY")
-        _set_fts5_buffers(1 << 28)
+        _run("PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF", "PRAGMA cache_size = -200000")
         yield
-        _set_fts5_buffers(1 << 20)  # This is the default.
+        _run("PRAGMA journal_mode = WAL")
         return
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT indexname, indexdef FROM pg_indexes WHERE indexname IN {_FULL_TEXT_INDEXES}")
@@ -165,10 +169,6 @@ def _loading() -> Iterator[None]:
     _run(*(f"DROP INDEX {name}" for name in indexes))
     yield
     _run(*indexes.values(), *connection.ops.sequence_reset_sql(no_style(), [Bug]), "VACUUM ANALYZE")
-
-
-def _set_fts5_buffers(size: int) -> None:
-    _run(*(f"INSERT INTO {name}({name}, rank) VALUES ('hashsize', {size})" for name in _FULL_TEXT_INDEXES))
 
 
 def _run(*statements: str) -> None:
