@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from kb.browsing.filters import BugFilter
 from kb.search.summaries import summaries_of
 from kb.search.words import prose
-from kb.search.words.previews import TITLE_LENGTH, Highlighter
+from kb.search.words.highlighting import TITLE_LENGTH, Highlighter
 from kb.search.words.results import search
 from kb.search.words.routing import LONGEST_QUESTION
 from kb.views.browsing.lists import list_context

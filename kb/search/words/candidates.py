@@ -12,13 +12,17 @@ from kb.search.words.postings import Keys, Prominence, last_key
 from kb.search.words.query import Query
 
 MOST_POSTINGS = 12_000
-# The database intersects lists faster than we read them. It returns so many of the bugs that hold every word.
-MOST_INTERSECTED, MOST_HOLDERS = 120_000, 2000
-_EVERY = 2**31 - 1
+# Lists that are too long to read are intersected by the database, which is faster. It is given about this
+# many of their newest postings, and returns at most this many of the bugs that hold every word.
+MOST_INTERSECTED = 120_000
+MOST_HOLDERS = 2000
+_NO_LIMIT = 2**31 - 1
 ABSENT = len(Prominence)
-# A result may lack words, but must hold this share of what the fullest one holds. Short queries ask for more.
-_LEAST_SHARE, _LEAST_WORDS = 0.35, 1.6
-# Roughly what each prominence adds to a score. It decides only which lists are read first.
+# A result may lack words, but must hold this share of what the fullest result holds.
+_LEAST_SHARE = 0.35
+# In a short query the share is that of this many words: all of one word, and 80% of two.
+_LEAST_WORDS = 1.6
+# This is roughly what each prominence adds to a score. It decides only which lists are read first.
 _WORTH = (6, 5, 4, 3, 1.5)
 
 
@@ -53,7 +57,10 @@ class WordCandidates:
 
 
 def find_candidates(query: Query, as_of: datetime | None, every_holder: bool) -> WordCandidates:
-    """Where words are too common to read in full, the newest bugs that hold them all are added, or all."""
+    """The bugs in the lists of postings that were read, and those that hold every word.
+
+    Of the latter only the newest are taken, unless `every_holder` is set.
+    """
     if query.cannot_match:
         return WordCandidates(np.empty(0, np.int64), np.empty((0, 0), np.uint8), np.empty(0))
     rarities = np.array([query.rarity(word) for word in query.words])
@@ -103,33 +110,34 @@ class _PostingReader:
         read = [word for word in words if word not in self.unread_words]
         if read and not (self.table()[1][read] != ABSENT).all(axis=0).any():
             return
-        is_any, is_all = self._add(words, Prominence.IN_PASSING)
+        is_any, is_all = self._add_intersection(words, Prominence.IN_PASSING)
         self.is_complete &= is_all
         is_title_unread = any(
             each.word in words and each.prominence <= Prominence.TITLE for each in self._unread
         )
         if is_title_unread and (is_any or not is_all):
-            self._add(words, Prominence.TITLE)
+            self._add_intersection(words, Prominence.TITLE)
 
-    def _add(self, words: list[int], weakest: Prominence) -> tuple[bool, bool]:
+    def _add_intersection(self, words: list[int], weakest: Prominence) -> tuple[bool, bool]:
         """Returns whether any bug has all the words this prominently, and whether all such were added."""
         fitting = [each for each in self._lists if each.word in words and each.prominence <= weakest]
         groups = [[each.label for each in fitting if each.word == word] for word in words]
         if not all(groups):
             return False, True
-        first, most = (0, _EVERY) if self._every_holder else (self._first_key(fitting), MOST_HOLDERS)
+        first, most = (0, _NO_LIMIT) if self._every_holder else (self._first_key(fitting), MOST_HOLDERS)
         if len(keys := fulltext.newest_keys(groups, first, self._last, most)):
             self._found += [(word, weakest, keys) for word in words]
             self._table = None
         return bool(len(keys)), not first and len(keys) < most
 
     def _first_key(self, lists: list[_PostingList]) -> int:
-        """Where the newest part of these lists starts that is short enough, by the dates read so far."""
+        """The key above which these lists have about MOST_INTERSECTED postings, by the keys read so far."""
         share = MOST_INTERSECTED / sum(each.length for each in lists)
         sample = self.table()[0]
         return int(sample[int(len(sample) * (1 - share))]) if share < 1 and len(sample) else 0
 
     def table(self) -> tuple[Keys, NDArray[np.uint8]]:
+        """The keys found so far, and each word's prominence in each of those bugs."""
         if self._table is None:
             # A bug's highest prominence for a word is written last.
             found = sorted(self._found, key=lambda each: each[1], reverse=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -13,6 +14,9 @@ from kb.batches import batched
 from kb.models import Bug, BugLink
 from kb.models.prepared import PreparedQuery, listed
 from kb.models.visibility import Viewer
+
+# A common word finds a large part of the base, and nobody reads further than this.
+MOST_GROUPED = 250
 
 
 class FoundFamily(NamedTuple):
@@ -27,12 +31,17 @@ class FoundFamily(NamedTuple):
 def by_family(
     scores: dict[int, float], named: Collection[int], viewer: Viewer, as_of: datetime | None
 ) -> list[FoundFamily]:
-    """A family takes the place of its best member. A duplicate yields to its original unless it was named."""
-    family_of = families.family_ids(_visible_ties(scores, viewer, as_of))
+    """The families of the best bugs in `scores`, which is in order.
+
+    A family takes the place of its best member. A duplicate yields to its original unless it was named.
+    """
+    best_scores = dict(islice(scores.items(), MOST_GROUPED))
+    family_of = families.family_ids(_visible_ties(best_scores, viewer, as_of))
     if not family_of:
-        return [FoundFamily(bug_id, score, bug_id) for bug_id, score in scores.items()]
+        return [FoundFamily(bug_id, score, bug_id) for bug_id, score in best_scores.items()]
+    further_down = sorted(pk for pk in family_of if pk in scores and pk not in best_scores)
     members: dict[int, list[int]] = defaultdict(list)
-    for bug_id in scores:
+    for bug_id in (*best_scores, *further_down):
         members[family_of.get(bug_id, bug_id)].append(bug_id)
     tied = (best for best, *_ in members.values() if best in family_of and best not in named)
     shown = {

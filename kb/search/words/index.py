@@ -72,7 +72,7 @@ def compact() -> None:
     fulltext.run(fulltext.dialect(connection).COMPACT)
 
 
-def count_labels(added: Iterable[str], removed: Iterable[str]) -> None:
+def _count_labels(added: Iterable[str], removed: Iterable[str]) -> None:
     """Bring the counts of terms up to date with the labels of the entries that were added and removed."""
     changes, lost = Counter(" ".join(added).split()), " ".join(removed).split()
     changes.subtract(lost)
@@ -92,5 +92,5 @@ def _replace(bug_ids: Collection[int], entries: set[_EntryRow]) -> None:
     if added or removed:
         # FTS5 starts a new segment whenever a key is lower than the one before.
         insert_values(WordEntry, map(_EntryRow._asdict, sorted(added)), feeds_fulltext=True)
-        count_labels([each.labels for each in added], [each.labels for each in removed])
+        _count_labels([each.labels for each in added], [each.labels for each in removed])
         fulltext.run(fulltext.dialect(connection).AFTER_WRITE)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kb.batches import batched
 from kb.models.visibility import Viewer
@@ -18,15 +18,14 @@ def pattern_of(phrase: str) -> re.Pattern[str]:
     return re.compile(start + r"\s+".join(map(re.escape, words)) + end, re.IGNORECASE)
 
 
-def saying_all(phrases: Sequence[str], bug_ids: Sequence[int], viewer: Viewer) -> set[int]:
+def bugs_with_phrases(phrases: Sequence[str], bug_ids: Sequence[int], viewer: Viewer) -> Iterator[int]:
+    """Those of the bugs that have every phrase, read a hundred at a time as they are asked for."""
     patterns = list(map(pattern_of, phrases))
-    found = set()
     for batch in batched(bug_ids, 100):
         for bug_id, texts in texts_of(batch, viewer).items():
             said = unicodedata.normalize("NFKC", "\0".join(each.text for each in texts))
             if all(pattern.search(said) for pattern in patterns):
-                found.add(bug_id)
-    return found
+                yield bug_id
 
 
 def _is_letter(character: str) -> bool:

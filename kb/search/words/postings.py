@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 Keys = NDArray[np.int64]
 _Key = TypeVar("_Key", int, Keys)
 
-# Terms that no text can yield. Their counts say how many bugs there are, and how many have a signature.
+# No text can yield these terms. Their counts say how many bugs there are, and how many have a signature.
 EVERY_BUG, SIGNED_BUG = ".bug", ".signed"
 _RESTRICTED = "!"
 _ID_BITS = 31

@@ -35,7 +35,7 @@ class Word:
     typed: str
     term: str
     is_quoted: bool = False
-    whole: "Word | None" = None  # The identifier that it is a part of. A bug that has that has this too.
+    whole: "Word | None" = None  # The identifier that it is a part of, whose holders hold the part too.
     has_parts: bool = False
     others: list[str] = field(default_factory=list)
     correction: str = ""
@@ -61,7 +61,7 @@ class Query:
         self._is_cut = len(typed) > MOST_WORDS
         del typed[MOST_WORDS:]
         self.vocabulary.load([EVERY_BUG, SIGNED_BUG, *(word.term for word in typed)])
-        self._guess(typed, is_unfinished and text[-1:].isalnum())
+        self._complete_and_correct(typed, is_unfinished and text[-1:].isalnum())
         self.words = [word for word in typed if self.bugs_with(word)]
         # An identifier that no bug has whole is still found by its parts.
         self.missing = [word for word in typed if not (word.has_parts or self.bugs_with(word))]
@@ -105,8 +105,7 @@ class Query:
         holders = self.bugs_with(word)
         return math.log(1 + (self.vocabulary.bugs_with(EVERY_BUG) - holders + 0.5) / (holders + 0.5))
 
-    def _guess(self, words: list[Word], is_unfinished: bool) -> None:
-        """Complete and correct the words that the base lacks."""
+    def _complete_and_correct(self, words: list[Word], is_unfinished: bool) -> None:
         count = self.vocabulary.bugs_with
         free = [word for word in words if not word.is_quoted and not terms.is_unspaced(word.typed)]
         doubtful = [word for word in free if count(word.term) <= _RARE][:_MOST_GUESSED_WORDS]
@@ -145,7 +144,7 @@ def _words_in(token: str, is_quoted: bool) -> Iterator[Word]:
     if terms.is_unspaced(token):
         yield from (Word(pair, pair, is_quoted) for pair in terms.character_pairs(token) or [token])
     elif not terms.is_stop_word(typed := terms.joined(token)):
-        parts = list(filter(terms.is_telling, terms.parts_of(token)))
+        parts = list(filter(terms.is_searchable_part, terms.parts_of(token)))
         whole = Word(typed, terms.stem(typed), is_quoted, has_parts=bool(parts))
         yield from (Word(part, terms.stem(part), is_quoted, whole) for part in parts)
         yield whole

@@ -53,7 +53,7 @@ def ranked(found: WordCandidates, text: str, viewer: Viewer, now: datetime) -> d
 
 
 def best_first(found: WordCandidates, now: datetime) -> WordCandidates:
-    """In the order that the index alone can give. Of two equals, the newer comes first."""
+    """Sorted by words and age, which need no row of a bug. Of two equals, the newer comes first."""
     rough = word_scores(found) + AGE_WEIGHT * log_ages(found, now)
     return found.only(np.lexsort((found.keys, rough))[::-1])
 
@@ -77,7 +77,7 @@ def word_scores(found: WordCandidates) -> Scores:
 
 
 def shares_by_prominence(found: WordCandidates) -> list[Scores]:
-    """What `word_scores` weighs."""
+    """For each prominence, the share of the query that each bug holds at it. The fit weighs these."""
     return [found.shares @ (found.prominences == each) for each in Prominence]
 
 

@@ -1,9 +1,10 @@
 """The one ranked search. The box, the header, Browse, the API and the command all call `search`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 from django.utils import timezone
@@ -16,24 +17,28 @@ from kb.search.words.postings import bug_ids_in
 from kb.search.words.prose import is_all_quoted
 from kb.search.words.query import Query
 
-MOST_PHRASE_CHECKS = 500
+# Checking a phrase reads all of a bug's texts, so it stops when this many have it.
+ENOUGH_PHRASE_HOLDERS = 200
 _NAMED_SCORE = 100.0
-# The rest of an error message may be names and numbers that differ from one time to the next.
-_MOST_OF_THE_WORDS, _FULLEST = 0.7, 8
+# The bugs that may quote the text as an error hold this share of it. The rest may be names that vary.
+_LEAST_SHARE_OF_FULLEST = 0.7
+_MOST_FULLEST = 8
 
 
 @dataclass(frozen=True)
 class Results:
     query: Query
-    hits: list[FoundFamily]
+    hits: list[FoundFamily]  # The families of the best bugs.
+    found_ids: Collection[int]  # Every bug that was found, best first.
     is_complete: bool = True  # False if more bugs may hold every word than were looked at.
     is_named: bool = False  # The text is an id, an erratum or an address.
     fullest_ids: Sequence[int] = ()  # A few bugs that hold most of the words, wherever they rank.
 
-    @property
+    @cached_property
     def bug_ids(self) -> list[int]:
-        """Every bug, best first, with each family together."""
-        return [bug_id for hit in self.hits for bug_id in (hit.bug_id, *hit.relatives)]
+        """Every bug, best first, with each family of `hits` together."""
+        grouped = [bug_id for hit in self.hits for bug_id in (hit.bug_id, *hit.relatives)]
+        return list(dict.fromkeys(chain(grouped, self.found_ids)))
 
     @property
     def notices(self) -> list[str]:
@@ -41,7 +46,8 @@ class Results:
 
     @cached_property
     def total(self) -> int:
-        return sum(1 + len(hit.relatives) for hit in self.hits)
+        """A duplicate's original counts, even if it holds none of the words."""
+        return len(self.found_ids) + sum(hit.bug_id not in self.found_ids for hit in self.hits)
 
 
 def search(
@@ -61,13 +67,15 @@ def search(
     scores = dict.fromkeys(named, _NAMED_SCORE)
     # A bare "404" may be an id or a word, so it is both.
     if is_named and ("/" in text or names.bare_name(text)):
-        return Results(query, by_family(scores, named, viewer, as_of), is_named=True)
+        return Results(query, by_family(scores, named, viewer, as_of), scores, is_named=True)
 
     found = candidates_for(query, viewer, as_of, every_holder)
-    scores |= ranking.ranked(found, query.text, viewer, as_of or timezone.now()) | scores
+    ranked = ranking.ranked(found, query.text, viewer, as_of or timezone.now())
+    scores = scores | ranked | scores if named else ranked
     return Results(
         query,
         by_family(scores, named, viewer, as_of),
+        scores,
         found.is_complete,
         is_named=is_named,
         fullest_ids=_fullest(found),
@@ -76,19 +84,19 @@ def search(
 
 def _fullest(found: WordCandidates) -> list[int]:
     coverage = found.coverage
-    fullest = np.lexsort((found.keys, coverage))[::-1][:_FULLEST]
-    return list(map(int, bug_ids_in(found.keys[fullest[coverage[fullest] >= _MOST_OF_THE_WORDS]])))
+    full = np.flatnonzero(coverage >= _LEAST_SHARE_OF_FULLEST)
+    fullest = full[np.lexsort((found.keys[full], coverage[full]))[::-1][:_MOST_FULLEST]]
+    return list(map(int, bug_ids_in(found.keys[fullest])))
 
 
 def candidates_for(
     query: Query, viewer: Viewer, as_of: datetime | None, every_holder: bool = False
 ) -> WordCandidates:
-    found = find_candidates(query, as_of, every_holder)
+    found = find_candidates(query, as_of, every_holder or bool(query.phrases))
     if query.phrases:
         found = ranking.best_first(found, as_of or timezone.now())
         bug_ids = bug_ids_in(found.keys)
-        checked = bug_ids if every_holder else bug_ids[:MOST_PHRASE_CHECKS]
-        saying = phrases.saying_all(query.phrases, checked.tolist(), viewer)
-        found = replace(found, is_complete=found.is_complete and len(checked) == len(bug_ids))
-        found = found.only(np.isin(bug_ids, list(saying)))
+        holders = phrases.bugs_with_phrases(query.phrases, bug_ids.tolist(), viewer)
+        taken = list(islice(holders, None if every_holder else ENOUGH_PHRASE_HOLDERS))
+        found = replace(found, is_complete=next(holders, None) is None).only(np.isin(bug_ids, taken))
     return found.holding_enough(query)

@@ -18,7 +18,7 @@ from kb.search.words.results import Results, search
 ErrorMatcher = Callable[[str, Viewer, int, datetime | None], Answer]
 
 LONGEST_QUESTION = 1000
-# A preview reads all of a bug's texts. The list of bugs has one for every result.
+# A preview reads all of a bug's texts, so only the first matches get one.
 PREVIEWED = 10
 _LONGEST_LETTER = 10_000
 _SHORT_ERROR = 200

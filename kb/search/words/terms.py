@@ -36,7 +36,7 @@ _STOP_WORDS = frozenset(
     its my of on or our s should so t than that the their then there these they this to was we were when which
     while will with would you your""".split()  # noqa: SIM905
 )
-# The forms that no stemmer joins. "doesn't" is cut at its apostrophe.
+# In each group, the first word stands for forms that no stemmer joins to it. "doesn't" is read as "doesn".
 _IRREGULAR = {
     form: forms.split()[0]
     for forms in """not cannot aren couldn didn doesn don hasn isn shouldn wasn, break broke broken,
@@ -101,7 +101,7 @@ def _terms_of_word(token: str) -> tuple[str, ...]:
     if not (parts := parts_of(token)):
         return () if is_stop_word(whole) else (stem(whole),)
     # With each two neighbours joined, route_table is found inside aws_route_table as one rare term.
-    words = (*filter(is_telling, parts), *map("".join, pairwise(parts)), whole)
+    words = (*filter(is_searchable_part, parts), *map("".join, pairwise(parts)), whole)
     return tuple(dict.fromkeys(map(stem, words)))
 
 
@@ -128,7 +128,7 @@ def is_stop_word(word: str) -> bool:
     return not word or word in _STOP_WORDS
 
 
-def is_telling(part: str) -> bool:
+def is_searchable_part(part: str) -> bool:
     return len(part) > 1 and part not in _STOP_WORDS
 
 

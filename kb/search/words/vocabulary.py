@@ -12,7 +12,7 @@ _LAST_CHARACTER = chr(0x10FFFF)
 
 
 class Vocabulary:
-    """It knows only the terms that it was asked to load or to complete."""
+    """A cache for one search. A term has no bugs until `load` or `starting_with` has fetched it."""
 
     def __init__(self, viewer: Viewer) -> None:
         self._sees_restricted = sees_restricted(viewer)

@@ -217,3 +217,12 @@ def test_a_slip_is_corrected_to_a_word_or_a_name(add_bug, typed, meant):
 def test_vague_words_alone_find_nothing_for_a_question_that_has_others(add_bug, find):
     add_bug(id="A", title="Disk is not working")
     assert (find("mail not working"), find("not working")) == ([], ["A"])
+
+
+def test_a_phrase_is_found_however_many_better_bugs_have_only_its_words(add_bug, find, monkeypatch):
+    monkeypatch.setattr("kb.search.words.results.ENOUGH_PHRASE_HOLDERS", 1)
+    for _ in range(3):
+        add_bug(title="Leader lost")
+    add_bug(id="A", body="filler " * 300 + "lost leader")
+    assert find('"lost leader"') == ["A"]
+    assert not search('"leader lost"', AnonymousUser()).is_complete

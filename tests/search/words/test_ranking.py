@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from kb.models.runs import Sighting, Target
 from kb.models.visibility import Operator
+from kb.search.words import grouping
 from kb.search.words.ranking import title_likeness
 from kb.search.words.results import search
 
@@ -86,3 +87,12 @@ def test_titles_are_alike_by_their_letters():
     )
     assert (round(same, 6), unrelated, empty) == (1, 0, 0)
     assert 0 < longer < same
+
+
+def test_bugs_past_those_that_are_grouped_are_still_listed_and_join_their_families(add_bug, monkeypatch):
+    monkeypatch.setattr(grouping, "MOST_GROUPED", 1)
+    best = add_bug(id="best", title="Quorum is lost")
+    other = add_bug(id="other", title="Disks", body="Quorum is lost.")
+    clone = add_bug(body="filler " * 300 + "quorum lost", links=[{"kind": "backport_of", "id": "best"}])
+    found = search("quorum is lost", AnonymousUser())
+    assert (len(found.hits), found.bug_ids, found.total) == (1, [best.pk, clone.pk, other.pk], 3)

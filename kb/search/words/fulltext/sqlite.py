@@ -16,7 +16,8 @@ POSTINGS = """
 """
 _IN_RANGE = "FROM kb_words WHERE kb_words MATCH %(wanted)s AND rowid BETWEEN %(first)s AND %(last)s"
 NEWEST = f"SELECT group_concat(rowid) FROM (SELECT rowid {_IN_RANGE} ORDER BY rowid DESC LIMIT %(most)s)"
-# FTS5 seeks to the start of a range, but sees its end only at a match. The plus makes it scan forwards.
+# FTS5 jumps to the start of a range, but notices its end only at the next match, which may be far beyond.
+# The plus makes SQLite sort the rows itself, so that FTS5 starts from the first key and not from the last.
 NEWEST_SINCE = NEWEST.replace("ORDER BY rowid", "ORDER BY +rowid")
 
 _CHANGES = ", ".join(f"value * (substr(key, -1) = '{digit}')" for digit in range(len(COUNT_COLUMNS)))
