@@ -60,7 +60,7 @@ def assess(
     matches = answer.every_match
     bugs = {match.bug.pk: match.bug for match in matches}.values()
     likely = [each.bug.product for each in matches if each.bug.product and each.confidence != Confidence.WEAK]
-    if not product.strip() and (named := products_with_bugs(viewer).named_in(version)):
+    if version and not product.strip() and (named := products_with_bugs(viewer).named_in(version)):
         product = named.name
     setup = find_setup(answer.stating or "\n".join(answer.lines), product, version, platform, likely)
     verdicts = _verdicts(bugs, setup, viewer)
