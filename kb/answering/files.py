@@ -12,7 +12,9 @@ from kb.files import layouts
 from kb.files.bundle import Bundle, LogFile, TestReport
 from kb.limits import MEGABYTE
 from kb.logs.jobs.survival import TEST_PASSED_ON_RETRY
+from kb.logs.pieces import Piece, pieces_of
 from kb.logs.read_log import ReadLog
+from kb.logs.reading_ahead import pieces_read_ahead
 from kb.redaction.redact import redact
 from kb.report.jobs import MOST_LOGS, Log
 from kb.report.schema import UnreadFile
@@ -83,30 +85,35 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
 
 
 def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Iterator[ReadLog | TestReport]:
-    """In the order of the files. With a `stack` to hold them, worker processes read the small ones."""
+    """In the order of the files. With a `stack` to hold them, worker processes help.
+
+    A worker reads a small log by itself. Of a large one, the workers prepare the pieces that are read here.
+    """
     workers = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1, _MOST_WORKERS)
     pool: ProcessPoolExecutor | None = None
     running: deque[Future[ReadLog]] = deque()
     seen = 0
     for document in bundle:
-        is_small_log = isinstance(document, LogFile) and document.is_whole
-        if is_small_log and not pool and stack and workers > 1 and seen > _IN_PARALLEL_FROM:
-            pool = stack.enter_context(ProcessPoolExecutor(workers, get_context("fork"), _adopt, (matcher,)))
+        is_small_log = isinstance(document, LogFile) and document.size <= _IN_PARALLEL_FROM
         while running and (len(running) > workers * 2 or not is_small_log):
             yield running.popleft().result()
         if isinstance(document, TestReport):
             yield document
             continue
         seen += document.size
+        if stack and not pool and workers > 1 and seen > _IN_PARALLEL_FROM:
+            pool = stack.enter_context(ProcessPoolExecutor(workers, get_context("fork"), _adopt, (matcher,)))
         if pool and is_small_log:
             running.append(pool.submit(_read_in_worker, document.name, list(document.texts)))
+        elif pool:
+            yield _read(matcher, document.name, pieces_read_ahead(document.texts, pool, workers + 1))
         else:
-            yield _read(matcher, document.name, document.texts)
+            yield _read(matcher, document.name, pieces_of(document.texts))
     yield from (each.result() for each in running)
 
 
-def _read(matcher: Matcher, name: str, texts: Iterable[str]) -> ReadLog:
-    log = matcher.read(texts)
+def _read(matcher: Matcher, name: str, pieces: Iterable[Piece]) -> ReadLog:
+    log = matcher.read_pieces(pieces)
     log.name = name
     if layouts.is_description(name):
         log.count_only_known()
@@ -120,6 +127,6 @@ def _adopt(matcher: Matcher) -> None:
 
 def _read_in_worker(name: str, texts: list[str]) -> ReadLog:
     assert _worker_matcher
-    log = _read(_worker_matcher, name, texts)
+    log = _read(_worker_matcher, name, pieces_of(texts))
     log.lines.keep_only_start(_START_SIZE)
     return log

@@ -12,7 +12,7 @@ from kb.logs.unwrap import Message, unwrap, without_ci_stamp
 from kb.logs.words import SHAPE_MASK, Shape, packed, words_in, words_of
 
 
-class _Parsed(NamedTuple):
+class ParsedMessage(NamedTuple):
     message: str
     margin: str
     indent: int
@@ -40,7 +40,7 @@ class Line:
         "width",
     )
 
-    def __init__(self, number: int, part: int, logged: str, parsed: _Parsed) -> None:
+    def __init__(self, number: int, part: int, logged: str, parsed: ParsedMessage) -> None:
         self.part = part  # Its place among the messages of its line.
         self.number = self.last = number  # They differ once a line that a console broke is joined again.
         self.logged, self.width = logged, len(logged)
@@ -67,13 +67,13 @@ class Line:
 
 
 def lines_in(number: int, logged: str) -> list[Line]:
-    messages = _PARSED[without_ci_stamp(logged)]
+    messages = PARSED_LINES[without_ci_stamp(logged)]
     if len(messages) == 1:
         return [Line(number, 0, logged, messages[0])]
     return [Line(number, part, logged, parsed) for part, parsed in enumerate(messages)]
 
 
-def _parse(unwrapped: Message) -> _Parsed:
+def _parse(unwrapped: Message) -> ParsedMessage:
     text, level, stamp, box = unwrapped
     message = text.lstrip()
     margin = text[: len(text) - len(message)]
@@ -82,7 +82,7 @@ def _parse(unwrapped: Message) -> _Parsed:
         role = _role_at_level(role, level, is_boxed=bool(box))
     elif role in _MAY_BE_PROSE and not (stamp or box) and indent < 2 and is_prose(message):
         role = Role.PROSE
-    return _Parsed(message, margin, indent, level, stamp, box, role)
+    return ParsedMessage(message, margin, indent, level, stamp, box, role)
 
 
 def _role_at_level(role: int, level: str, *, is_boxed: bool) -> int:
@@ -104,6 +104,6 @@ def _frame_words(frame: str) -> tuple[int, ...]:
 
 
 _MAY_BE_PROSE = (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.COMPLAINT)
-_PARSED = TextCache(lambda line: [_parse(message) for message in unwrap(line)])
+PARSED_LINES = TextCache(lambda line: [_parse(message) for message in unwrap(line)])
 _MESSAGE_WORDS = TextCache(_message_words, most_characters=2_000_000)
 _FRAME_WORDS = TextCache(_frame_words)

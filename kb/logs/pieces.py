@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,21 @@ PIECE_SIZE = 2 * MEGABYTE
 _OVERLAP = 16_000
 
 
+class RawPiece(NamedTuple):
+    """Lines as they were logged, the number of the first, and the last few lines above them."""
+
+    data: bytes
+    first: int
+    above: bytes
+
+
+class Scan(NamedTuple):
+    """The numbers of the lines that are worth a closer look."""
+
+    noted: list[int]  # These may start a failure or mark a step.
+    about_tests: list[int]  # These may say that a test started or passed, which matters only near a failure.
+
+
 class Piece:
     """Lines in UTF-8, without escapes. The first has the number `first`."""
 
@@ -23,6 +39,7 @@ class Piece:
         self.first, self.is_ended = first, data.endswith(b"\n")
         self._ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
         self.numbers = range(first, first + len(self._ends))
+        self.scan: Scan | None = None  # Another process may have made it already.
 
     @cached_property
     def lowered(self) -> bytes:
@@ -45,17 +62,22 @@ def piece_of(text: str) -> Piece:
 
 def pieces_of(texts: Iterable[str]) -> Iterator[Piece]:
     """A log that arrives in parts of any length, without its secrets."""
+    return map(cleaned, raw_pieces(texts))
+
+
+def raw_pieces(texts: Iterable[str]) -> Iterator[RawPiece]:
     first, above = 1, b""
     for data in _whole_lines(texts):
-        clean = above + without_escapes(data)
-        redacted = redact_bytes(clean)
-        piece = Piece(redacted.split(b"\n", above.count(b"\n"))[-1], first)
+        yield RawPiece(data, first, above)
         # A line longer than a piece goes on in the next, under the same number.
-        first = piece.numbers.stop - (not data.endswith(b"\n"))
-        above = clean[
-            clean.find(b"\n", -_OVERLAP) + 1 if len(clean) > _OVERLAP else 0 : clean.rfind(b"\n") + 1
-        ]
-        yield piece
+        first += data.count(b"\n")
+        end = above + data[-_OVERLAP * 2 :]
+        above = end[end.find(b"\n", -_OVERLAP) + 1 if len(end) > _OVERLAP else 0 : end.rfind(b"\n") + 1]
+
+
+def cleaned(raw: RawPiece) -> Piece:
+    redacted = redact_bytes(without_escapes(raw.above + raw.data))
+    return Piece(redacted.split(b"\n", raw.above.count(b"\n"))[-1], raw.first)
 
 
 def _whole_lines(texts: Iterable[str]) -> Iterator[bytes]:

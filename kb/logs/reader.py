@@ -74,10 +74,12 @@ class _Reader:
         self._is_excerpt &= piece is self._start
         picked = piece.numbers if self._is_excerpt else (n for watcher in watchers for n in watcher(piece))
         watched = {number for number in picked if number in piece.numbers}
-        is_whole = len(watched) == len(piece.numbers)
-        stops = piece.numbers if is_whole else sorted(watched.union(scanning.lines_of_note(piece)))
-        # The results of tests only tell which errors a job survived, and a bug report is no job.
-        results = [] if is_whole or self._is_report else scanning.lines_of_tests(piece)
+        if len(watched) == len(piece.numbers):
+            stops, results = list(piece.numbers), list[int]()
+        else:
+            # The results of tests only tell which errors a job survived, and a bug report is no job.
+            noted, results = piece.scan or scanning.scan(piece, with_tests=not self._is_report)
+            stops = sorted(watched.union(noted))
         number = piece.first
         for stop in (*stops, piece.numbers.stop):
             if number < stop:

@@ -13,7 +13,7 @@ from kb.logs.formats.wording import GRUMBLES
 from kb.logs.frames import FRAME_CUES
 from kb.logs.jobs import systems
 from kb.logs.jobs.survival import RETRY_CUES
-from kb.logs.pieces import Piece
+from kb.logs.pieces import Piece, Scan
 from kb.logs.roles import Role
 
 _IN_A_NAME = np.zeros(256, bool)
@@ -53,11 +53,6 @@ def _cues() -> tuple[_Cues, _Cues]:
     return _Cues([*failing, *others]), _Cues(_of_rules(Role.PASSED, Role.TEST_START))
 
 
-def lines_of_note(piece: Piece) -> list[int]:
-    """Those that may start a failure or mark a step."""
-    return _cues()[0].lines_in(piece)
-
-
-def lines_of_tests(piece: Piece) -> list[int]:
-    """Those that may say that a test started or passed. They matter only next to a failure."""
-    return _cues()[1].lines_in(piece)
+def scan(piece: Piece, *, with_tests: bool = True) -> Scan:
+    of_note, of_tests = _cues()
+    return Scan(of_note.lines_in(piece), of_tests.lines_in(piece) if with_tests else [])

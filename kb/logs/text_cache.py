@@ -15,9 +15,12 @@ class TextCache(dict[str, T]):
         self._compute, self._most, self._held = compute, most_characters, 0
 
     def __missing__(self, text: str) -> T:
+        self.remember(text, result := self._compute(text))
+        return result
+
+    def remember(self, text: str, result: T) -> None:
         self._held += len(text) + _ENTRY_SIZE
         if self._held > self._most:
             self.clear()
             self._held = 0
-        result = self[text] = self._compute(text)
-        return result
+        self[text] = result

@@ -6,7 +6,7 @@ from heapq import nlargest
 
 import numpy as np
 
-from kb.logs.pieces import pieces_of
+from kb.logs.pieces import Piece, pieces_of
 from kb.logs.read_log import ReadLog
 from kb.logs.reader import Watcher, read_lines, read_log
 from kb.logs.signatures import PatternWatcher
@@ -34,6 +34,9 @@ class Matcher:
         self._signatures, self._rarity = Signatures(base), base.rarity
 
     def read(self, texts: Iterable[str]) -> ReadLog:
+        return self.read_pieces(pieces_of(texts))
+
+    def read_pieces(self, pieces: Iterable[Piece]) -> ReadLog:
         """A log's failures, with whatever else in it may be a symptom of this base."""
         drafted = [
             shingles_in(read_lines(each.text))
@@ -45,7 +48,7 @@ class Matcher:
         ]
         if self._signatures:
             watchers.append(PatternWatcher(self._signatures.patterns))
-        return read_log(pieces_of(texts), watchers)
+        return read_log(pieces, watchers)
 
     def read_test(self, text: str, output: str) -> ReadLog:
         return as_one_test(self.read([f"{text}\n{output}".rstrip()]), text)

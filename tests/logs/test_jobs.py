@@ -1,10 +1,15 @@
 """A job's steps and tests decide which errors it survived, and which ended it."""
 
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kb.logs import pieces
+from kb.logs.reader import read_log
+from kb.logs.reading_ahead import pieces_read_ahead
 from tests.logs.logs import ROUTINE, causes, failures
 
 HARMLESS = "ERROR: the cache server refused the handshake"
@@ -143,3 +148,19 @@ def test_what_pytests_first_test_prints_is_set_aside_if_it_passes():
 
 def test_backspaces_are_no_part_of_a_headline():
     assert causes(CAUSE.replace("key", "\b\bkey")) == [CAUSE]
+
+
+def test_a_log_that_is_read_ahead_gives_the_same_failures(monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_SIZE", 3000)
+    errors = (
+        f"Error: the {part} is missing\n    at open (src/{part}.js:4:9)" for part in ("cart", "shop", "till")
+    )
+    text = f"\n{ROUTINE}\n".join(["password=hunter2hunter2", *errors, "Process completed with exit code 1."])
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        ahead = read_log(pieces_read_ahead([text], pool, ahead=3))
+    alone = read_log(pieces.pieces_of([text]))
+    assert len(ahead.failures) == 4
+    assert [(each.span, each.excerpt) for each in ahead.failures] == [
+        (each.span, each.excerpt) for each in alone.failures
+    ]
+    assert list(ahead.lines) == list(alone.lines)

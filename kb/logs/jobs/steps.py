@@ -112,6 +112,9 @@ class Steps:
             step.passed |= not (step.failed_at or step.clean_up_from)
         self._is_whole = True
         self.current, self.heading, self.job_passed = Step(name, number), "", False
+        # All that is asked later is whether a line's step passed, so passed steps in a row are held as one.
+        if len(self._all) > 2 and self._all[-3].passed and self._all[-2].passed:
+            del self._all[-2]
         self._all.append(self.current)
 
     def _fail(self, number: int) -> None:

@@ -48,7 +48,7 @@ class Survival:
             self._is_testing, self._since_result = False, []
         elif self._is_testing:
             self._since_result.append(failure)
-        if any(_RETRY.search(line.message) for line in (failure.lines[0], failure.lines[-1])):
+        if _tells_of_retry(failure.lines[0]) or _tells_of_retry(failure.lines[-1]):
             self._retry(failure, failure.span[1])
         elif not failure.names_no_cause:
             self._retried = [each for each in self._retried if each.identity == failure.identity]
@@ -65,7 +65,7 @@ class Survival:
         elif (
             self._in_step
             and line.number - self._in_step[-1].span[1] <= _RETRY_WITHIN
-            and _RETRY.search(line.message)
+            and _tells_of_retry(line)
         ):
             self._retry(self._in_step[-1], line.number)
         elif self.awaits_success(line.number) and _SUCCESS.search(line.message):
@@ -75,6 +75,10 @@ class Survival:
     def _retry(self, failure: Failure, number: int) -> None:
         self._retried = [*self._retried[-_MOST_WAITING:], failure]
         self._retried_at = number
+
+
+def _tells_of_retry(line: Line) -> bool:
+    return "try" in line.message.lower() and bool(_RETRY.search(line.message))
 
 
 def _set_aside(failures: list[Failure], reason: str) -> None:
