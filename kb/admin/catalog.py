@@ -38,6 +38,14 @@ class SharedForm(MergingForm[Any]):
         return self.cleaned_data["aliases"] or []
 
 
+class SharedErratumForm(SharedForm):
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name != self.instance.name and Erratum.objects.exclude(pk=self.instance.pk).named(name).exists():
+            raise forms.ValidationError("An erratum already has that id.")
+        return name
+
+
 class SharedAdmin(GuardedAdmin):
     form = SharedForm
     actions = None
@@ -78,6 +86,7 @@ class ReleaseAdmin(SharedAdmin):
 
 @admin.register(Erratum)
 class ErratumAdmin(SharedAdmin):
+    form = SharedErratumForm
     from_bug = "errata__erratum"
     list_display = ["name", "title", "release", "issued"]
     list_select_related = ["release__product"]

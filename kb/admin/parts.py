@@ -75,8 +75,8 @@ class ErratumForm(PartForm):
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        self.instance.erratum = Erratum.objects.filter(name=name).first() or Erratum(name=name)
-        return name
+        self.instance.erratum = Erratum.objects.named(name).first() or Erratum(name=name)
+        return str(self.instance.erratum)
 
 
 class PartInline(admin.TabularInline[Any, Any]):

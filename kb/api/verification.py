@@ -171,7 +171,7 @@ def sign_off_release(request: HttpRequest, product: str, version: str) -> Any:
 
 @router.get("/qa/sign-off/erratum", response={200: SignOff, **PROBLEMS})
 def sign_off_erratum(request: HttpRequest, name: Key) -> Any:
-    erratum = get_object_or_404(Erratum.objects.visible_to(request.user), name=name)
+    erratum = get_object_or_404(Erratum.objects.visible_to(request.user).named(name))
     return sign_off.erratum_sign_off(erratum, request.user)
 
 

@@ -113,8 +113,7 @@ class BugFilterForm(forms.Form):
     def clean_erratum(self) -> Erratum | None:
         if not (name := self.cleaned_data["erratum"]):
             return None
-        errata = Erratum.objects.visible_to(self.viewer)
-        erratum = errata.filter(name=name).first() or errata.filter(name__iexact=name).first()
+        erratum = Erratum.objects.visible_to(self.viewer).named(name).first()
         return erratum or refuse("There is no erratum named “%(value)s”.", name)
 
     def clean_fix(self) -> Fix | None:

@@ -135,7 +135,7 @@ def add_comment(bug: Bug, body: str, user: User, restricted: bool = False) -> St
 
 def _checked(before: Record, after: Record, user: User) -> Sequence[Difference]:
     found = []
-    for field, old, new in differences(before, _with_recorded_errata_names(before, after, user)):
+    for field, old, new in differences(before, _with_recorded_errata_names(before, after)):
         if (new if field == "restricted" else is_restricted(new)) and not sees_restricted(user):
             raise RefusedError("Only someone who reads restricted records can restrict one.")
         if isinstance(new, SymptomRecord):
@@ -148,17 +148,15 @@ def _checked(before: Record, after: Record, user: User) -> Sequence[Difference]:
     return found
 
 
-def _with_recorded_errata_names(before: Record, after: Record, user: User) -> Record:
+def _with_recorded_errata_names(before: Record, after: Record) -> Record:
     """An id typed in another letter case is the erratum on record, unless it takes that one's place."""
     held = {erratum.name for erratum in before.errata}
     dropped = held - {erratum.name for erratum in after.errata}
-    recorded = Erratum.objects.visible_to(user).exclude(name__in=dropped).values_list("name", flat=True)
-
-    def respelled(erratum: ErratumRecord) -> ErratumRecord:
-        names = [] if erratum.name in held else list(recorded.filter(name__iexact=erratum.name))
-        return erratum.but(name=min(names)) if names and erratum.name not in names else erratum
-
-    errata = tuple(map(respelled, after.errata))
+    added = [erratum.name for erratum in after.errata if erratum.name not in held]
+    spellings = Erratum.objects.exclude(name__in=dropped).spellings(added)
+    errata = tuple(
+        each.but(name=spellings[each.name]) if each.name in added else each for each in after.errata
+    )
     return after if errata == after.errata else after.model_copy(update={"errata": errata})
 
 

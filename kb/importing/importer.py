@@ -163,7 +163,7 @@ class Importer:
             if hidden_errata([advisory.name], self.viewer):
                 yield Refusal(advisory.name, "Your account may not change this erratum.")
                 continue
-            is_new = not Erratum.objects.filter(name=advisory.name).exists()
+            is_new = not Erratum.objects.named(advisory.name).exists()
             outcome = store_advisory(advisory, self.author)
             yield Imported(advisory, Outcome.CREATED if is_new else outcome)
             if not self._writer.has_time:

@@ -1,11 +1,14 @@
 """How a bug gets fixed and shipped."""
 
 import re
+from collections.abc import Collection
 from typing import Self
 
 from django.db import models
+from django.db.models.functions import Lower
 from django.urls import reverse
 
+from kb.batches import batched
 from kb.models.bugs import Bug, BugReference
 from kb.models.catalog import Release
 from kb.models.visibility import Fact, Viewer, sees_restricted
@@ -62,13 +65,27 @@ class BugFix(Fact):
 
 
 class ErratumQuerySet(models.QuerySet["Erratum"]):
+    def named(self, name: str) -> Self:
+        """The one erratum, if any, that has this id in any letter case."""
+        return self.filter(name=self.spellings([name])[name])
+
+    def spellings(self, names: Collection[str]) -> dict[str, str]:
+        """Each id as it is on record or, if it is not, as it first stands among `names`."""
+        recorded: set[str] = set()
+        for some in batched({name.lower() for name in names}):
+            rows = self.alias(lowered=Lower("name")).filter(lowered__in=some)
+            recorded.update(rows.values_list("name", flat=True))
+        first = {name.lower(): name for name in reversed([*sorted(recorded), *names])}
+        # A base may hold both "wsa-1" and "WSA-1", so an exact spelling counts first.
+        return {name: name if name in recorded else first[name.lower()] for name in names}
+
     def visible_to(self, viewer: Viewer) -> Self:
         """An erratum that only restricted records name is restricted too."""
         if sees_restricted(viewer):
             return self
         rows = BugErratum.objects.filter(erratum=models.OuterRef("pk"))
-        open_rows = rows.filter(restricted=False).exclude(bug__restricted=True)
-        return self.filter(models.Exists(open_rows) | ~models.Exists(rows))
+        public_rows = rows.filter(restricted=False).exclude(bug__restricted=True)
+        return self.filter(models.Exists(public_rows) | ~models.Exists(rows))
 
 
 class Erratum(models.Model):
@@ -83,6 +100,7 @@ class Erratum(models.Model):
 
     class Meta:
         verbose_name_plural = "errata"
+        indexes = [models.Index(Lower("name"), name="erratum_lowered_name")]
 
     def __str__(self) -> str:
         return self.name

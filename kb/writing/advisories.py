@@ -20,6 +20,7 @@ def store_advisory(advisory: Advisory, author: Author = _ADVISORY) -> Outcome:
     """Store the erratum, and cover the bugs that it names."""
     with writing() as catalog:
         advisory = advisory.rewritten(scrubber())
+        advisory = advisory.but(name=Erratum.objects.spellings([advisory.name])[advisory.name])
         heirs = heirs_of(advisory.bugs)
         named = bugs_meant(advisory.bugs)
         covered = Bug.objects.filter(errata__erratum__name=advisory.name)

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from typing import Any
 
 from kb.logs.symptoms import find_symptoms
+from kb.models import Erratum
 from kb.records import Record, SymptomRecord, VerificationRecord
 from kb.redaction.redact import redact
 from kb.sources.mining.advice import ADVICE, copied_text
@@ -127,6 +128,17 @@ def named_as_stored(record: Record, catalog: Catalog) -> Record:
     if record.product:
         values["product"] = str(catalog.product(record.product))
     return record.model_copy(update=values)
+
+
+def with_recorded_errata(records: Sequence[Record]) -> list[Record]:
+    """The records with each erratum's id in the letter case that it has on record."""
+    spellings = Erratum.objects.spellings([each.name for record in records for each in record.errata])
+
+    def respelled(record: Record) -> Record:
+        errata = tuple(each.model_copy(update={"name": spellings[each.name]}) for each in record.errata)
+        return record.model_copy(update={"errata": errata})
+
+    return [respelled(record) if record.errata else record for record in records]
 
 
 def canonical(record: Record, catalog: Catalog) -> Record:

@@ -57,7 +57,7 @@ def items_out_of_reach(stored: Record | None, wanted: Record, viewer: Viewer) ->
 def hidden_errata(names: list[str], viewer: Viewer) -> set[Any]:
     if not names or sees_restricted(viewer):
         return set()
-    named = Erratum.objects.filter(name__in=names)
+    named = Erratum.objects.filter(name__in=Erratum.objects.spellings(names).values())
     return set(named.exclude(pk__in=named.visible_to(viewer)).values_list("name", flat=True))
 
 

@@ -105,7 +105,7 @@ def _at_address(address: re.Match[str], viewer: Viewer) -> Iterator[int]:
 
 
 def _covered_by(name: str, viewer: Viewer) -> list[int]:
-    named = Q(name__in={name, name.upper(), name.lower()})
+    named = Q(name__in=Erratum.objects.visible_to(viewer).spellings([name]).values())
     # People leave out "RHSA-", and an advisory keeps its number when it turns from RHBA into RHSA.
     if number := _ERRATUM_NUMBER.fullmatch(name):
         is_exact = Erratum.objects.visible_to(viewer).filter(named).exists()
