@@ -11,7 +11,14 @@ from kb.search.analyses import Analyses
 from kb.writing.absorbing import absorbed
 from kb.writing.catalog import Catalog
 from kb.writing.history import Author, Difference, applied, differences, edits_by_hand
-from kb.writing.merging import alters_verification, canonical, cleaned, merged, named_as_stored
+from kb.writing.merging import (
+    alters_verification,
+    canonical,
+    cleaned,
+    merged,
+    named_as_stored,
+    with_recorded_errata,
+)
 from kb.writing.parts import bug_columns, records_of
 from kb.writing.purged import purged_secrets, scrubber
 from kb.writing.references import bugs_by_key, connect_errata
@@ -48,8 +55,8 @@ def store_cleaned(
     records: Sequence[Record], author: Author, analyses: Analyses | None = None
 ) -> list[Stored]:
     """For a caller that holds the writer's lock, and so has run `cleaned` and `derived.analyse` before."""
-    incoming = {record.key: record for record in records}
     with writing() as catalog:
+        incoming = {record.key: record for record in with_recorded_errata(records)}
         if scrub := purged_secrets():
             incoming = {key: scrub(record) for key, record in incoming.items()}
         incoming = {key: named_as_stored(record, catalog) for key, record in incoming.items()}
