@@ -73,7 +73,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "kb.views.submissions.once.SaveOnce",
+    "kb.views.submissions.repeated_forms.RepeatedFormMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -82,14 +82,14 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "kb.views.submissions.holding.HoldForms",
+    "kb.views.submissions.interrupted_forms.InterruptedFormMiddleware",
     "kb.views.access.ReadingGate",
     "kb.views.admission.Throttle",
     "kb.views.admission.ReplicaReads",
 ]
 ROOT_URLCONF = "kb.urls"
 WSGI_APPLICATION = "kb.wsgi.application"
-CSRF_FAILURE_VIEW = "kb.views.submissions.holding.stale_form"
+CSRF_FAILURE_VIEW = "kb.views.submissions.interrupted_forms.stale_form"
 
 TEMPLATES = [
     {

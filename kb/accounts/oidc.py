@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from mozilla_django_oidc.auth import OIDCAuthenticationBackend
 from mozilla_django_oidc.utils import import_from_settings
 
-from kb.accounts.membership import GOOGLE_ISSUERS, Claims, why_not_a_member
+from kb.accounts.company_membership import GOOGLE_ISSUERS, Claims, why_not_a_member
 from kb.models import User
 
 logger = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from kb.writing.parts import SCALARS
 from kb.writing.rows import writing
 
 
-class BugForm(forms.ModelForm[Bug]):
+class BugAdminForm(forms.ModelForm[Bug]):
     """After validation, `record` holds the bug's own fields."""
 
     seen_revision = forms.IntegerField(widget=forms.HiddenInput, required=False)
@@ -49,7 +49,7 @@ class BugForm(forms.ModelForm[Bug]):
 
 @admin.register(Bug)
 class BugAdmin(GuardedAdmin):
-    form = BugForm
+    form = BugAdminForm
     list_display = ["external_id", "title", "product", "status", "restricted"]
     list_filter = ["restricted", "product"]
     list_select_related = ["product"]

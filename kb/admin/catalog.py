@@ -22,7 +22,7 @@ def _scrubbed(value: object, scrub: Callable[[str], str]) -> object:
     return scrub(value) if isinstance(value, str) else value
 
 
-class SharedForm(MergingForm[Any]):
+class CatalogForm(MergingForm[Any]):
     def clean(self) -> None:
         super().clean()
         data, scrub = self.cleaned_data, scrubber()
@@ -38,7 +38,7 @@ class SharedForm(MergingForm[Any]):
         return self.cleaned_data["aliases"] or []
 
 
-class SharedErratumForm(SharedForm):
+class ErratumAdminForm(CatalogForm):
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if name != self.instance.name and Erratum.objects.exclude(pk=self.instance.pk).named(name).exists():
@@ -46,10 +46,10 @@ class SharedErratumForm(SharedForm):
         return name
 
 
-class SharedAdmin(GuardedAdmin):
-    form = SharedForm
+class CatalogAdmin(GuardedAdmin):
+    form = CatalogForm
     actions = None
-    from_bug: str  # The way from a bug to this model.
+    from_bug: str  # The lookup that leads from a bug to this model.
 
     def bugs_of(self, row: Any) -> QuerySet[Bug]:
         return Bug.objects.filter(**{self.from_bug: row})
@@ -65,18 +65,18 @@ class SharedAdmin(GuardedAdmin):
 
 
 @admin.register(Product)
-class ProductAdmin(SharedAdmin):
+class ProductAdmin(CatalogAdmin):
     from_bug = "product"
     list_display = ["name", "scheme"]
 
 
 @admin.register(Platform)
-class PlatformAdmin(SharedAdmin):
+class PlatformAdmin(CatalogAdmin):
     from_bug = "platforms"
 
 
 @admin.register(Release)
-class ReleaseAdmin(SharedAdmin):
+class ReleaseAdmin(CatalogAdmin):
     from_bug = "errata__erratum__release"
     list_display = ["version", "product", "released"]
     list_filter = ["product"]
@@ -85,8 +85,8 @@ class ReleaseAdmin(SharedAdmin):
 
 
 @admin.register(Erratum)
-class ErratumAdmin(SharedAdmin):
-    form = SharedErratumForm
+class ErratumAdmin(CatalogAdmin):
+    form = ErratumAdminForm
     from_bug = "errata__erratum"
     list_display = ["name", "title", "release", "issued"]
     list_select_related = ["release__product"]
@@ -95,7 +95,7 @@ class ErratumAdmin(SharedAdmin):
 
 
 @admin.register(Fix)
-class FixAdmin(SharedAdmin):
+class FixAdmin(CatalogAdmin):
     """A bug's fixes are edited on the bug, where the change enters its history."""
 
     from_bug = "fixes__fix"

@@ -47,7 +47,7 @@ class PartForm(forms.ModelForm[Any]):
                 self.add_error(None, forms.ValidationError(sentences(error)))
 
 
-class SymptomForm(PartForm):
+class SymptomInlineForm(PartForm):
     def clean_pattern(self) -> str:
         pattern: str = self.cleaned_data["pattern"]
         if pattern and (problem := pattern_error(pattern)):
@@ -55,7 +55,7 @@ class SymptomForm(PartForm):
         return pattern
 
 
-class FixForm(PartForm):
+class FixInlineForm(PartForm):
     url = forms.CharField(label="Commit or pull request", widget=forms.URLInput({"class": "vURLField"}))
 
     def shared_values(self) -> dict[str, str]:
@@ -67,7 +67,7 @@ class FixForm(PartForm):
         return url
 
 
-class ErratumForm(PartForm):
+class ErratumInlineForm(PartForm):
     name = forms.CharField(label="Erratum", max_length=200)
 
     def shared_values(self) -> dict[str, str]:
@@ -86,14 +86,14 @@ class PartInline(admin.TabularInline[Any, Any]):
 
 
 class TextInline(PartInline):
-    """For rows too wide to stand in a table."""
+    """Stacks its fields, for rows that are too wide for a table."""
 
     template = admin.StackedInline.template
 
 
 class SymptomInline(TextInline):
     model = Symptom
-    form = SymptomForm
+    form = SymptomInlineForm
     fields = ["text", "required", "forbidden", "pattern", "suggested", "restricted"]
 
 
@@ -103,13 +103,13 @@ class VersionInline(PartInline):
 
 class FixInline(TextInline):
     model = BugFix
-    form = FixForm
+    form = FixInlineForm
     fields = ["url", "upstream", "note", "suggested", "restricted"]
 
 
 class ErratumInline(PartInline):
     model = BugErratum
-    form = ErratumForm
+    form = ErratumInlineForm
     fields = ["name", "suggested", "restricted"]
 
 

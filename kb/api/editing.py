@@ -14,7 +14,7 @@ from kb.editing import bugs as editing
 from kb.editing.duplicates import set_original
 from kb.editing.links import find_bug
 from kb.editing.refusals import RefusedError
-from kb.editing.trials import try_symptom
+from kb.editing.symptom_preview import preview_symptom
 from kb.models import Bug
 from kb.records import DismissedErrorRecord, ErratumRecord, FixRecord, Log, Name, Record, SymptomRecord, Text
 from kb.sources.mining.fixes import change_url
@@ -119,7 +119,7 @@ def add_symptom(request: UserRequest, pk: int, body: SymptomRecord) -> Bug:
 @router.post("/bugs/{int:pk}/symptoms/trial", response={200: TrialResult, **PROBLEMS})
 def try_a_symptom(request: UserRequest, pk: int, body: TrialRequest) -> Any:
     """Try a symptom or a signature on a log and on the other bugs. Nothing is saved."""
-    return try_symptom(visible_bug(request, pk), body.symptom, body.log, request.user)._asdict()
+    return preview_symptom(visible_bug(request, pk), body.symptom, body.log, request.user)._asdict()
 
 
 @router.post("/bugs/{int:pk}/dismissed_errors", response={200: Saved, **CONFLICTS})

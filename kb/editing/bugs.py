@@ -8,7 +8,14 @@ from typing import Any
 from django.db.models import Max
 from django.utils import timezone
 
-from kb.editing.conflicts import Conflict, ConflictError, completed, disagree, joined, refuse_unseen
+from kb.editing.conflicts import (
+    Conflict,
+    ConflictError,
+    details_disagree,
+    join_changes,
+    refuse_unseen,
+    with_held_details,
+)
 from kb.editing.links import checked_link
 from kb.editing.refusals import RefusedError
 from kb.logs.signatures import pattern_error
@@ -70,7 +77,7 @@ def change_bug(
         now = base = visible_part(record, user)
         if revision is not None:
             base = visible_part(as_of(revision, bug, record), user)
-        changes, conflicts = joined(_checked(base, change(base), user), base, now)
+        changes, conflicts = join_changes(_checked(base, change(base), user), base, now)
         _refuse_out_of_reach(record, applied(now, changes), user)
         corrections.extend(_contradicted_errata(changes, user))
         refuse_unseen([*conflicts, *corrections], seen)
@@ -96,8 +103,8 @@ def _contradicted_errata(changes: Sequence[Difference], user: User) -> Iterator[
     added = {new.name: new for field, old, new in changes if field == "errata" and old is None and new}
     for erratum in Erratum.objects.visible_to(user).filter(name__in=added) if added else ():
         new, held = added[erratum.name], ErratumRecord.model_validate(details_of(erratum))
-        if disagree(new, held):
-            yield Conflict("errata", held, completed(new, held))
+        if details_disagree(new, held):
+            yield Conflict("errata", held, with_held_details(new, held))
 
 
 def with_item(record: Record, field: str, new: Any, old: Any = None) -> Record:

@@ -46,8 +46,10 @@ def refuse_unseen(conflicts: Iterable[Conflict], seen: Collection[str]) -> None:
         raise ConflictError("This would overwrite what someone else saved.", unseen)
 
 
-def joined(mine: Sequence[Difference], base: Record, now: Record) -> tuple[list[Difference], list[Conflict]]:
-    """Restates changes to `base` as changes to `now`. Where they conflict, mine wins."""
+def join_changes(
+    mine: Sequence[Difference], base: Record, now: Record
+) -> tuple[list[Difference], list[Conflict]]:
+    """Restates my changes to `base` as changes to `now`, and lists what of theirs those would overwrite."""
     theirs = list(differences(base, now))
     steps: list[Difference | Conflict] = []
     for field in dict.fromkeys(each.field for each in mine):
@@ -74,7 +76,7 @@ def _join_value(mine: Difference, held: Any) -> Iterator[Difference | Conflict]:
 def _join_names(
     mine: Sequence[Difference], theirs: Sequence[Difference], base: Sequence[str], held: Sequence[str]
 ) -> Iterator[Difference | Conflict]:
-    """Versions or platforms. Additions add up, unless both sides filled the same place in the list."""
+    """Joins lists of versions or platforms. Both sides' additions stay, unless they fill the same place."""
     field = mine[0].field
     (my_old, my_new), (their_old, their_new) = (
         ({each.old for each in side} - {None}, {each.new for each in side} - {None})
@@ -120,15 +122,15 @@ def _join_addition(field: str, held: Any, new: Any) -> Iterator[Difference | Con
     if held is None:
         yield Difference(field, None, new)
         return
-    merged = completed(new, held) if identity(new) == identity(held) else new
+    merged = with_held_details(new, held) if identity(new) == identity(held) else new
     # What an import only suggested is nobody's work, but an erratum's details belong to all its bugs.
     is_guess = getattr(held, "suggested", False) and not isinstance(held, ErratumRecord)
-    if disagree(new, held) and not is_guess:
+    if details_disagree(new, held) and not is_guess:
         yield Conflict(field, held, merged)
     yield Difference(field, held, merged)
 
 
-def completed(new: Any, held: Any) -> Any:
+def with_held_details(new: Any, held: Any) -> Any:
     """Adding what is there already confirms it, and keeps the details that the new copy leaves blank."""
     stated = {name: value for name, value in new if value and name != "suggested"}
     if hasattr(held, "suggested"):
@@ -136,7 +138,7 @@ def completed(new: Any, held: Any) -> Any:
     return held.but(**stated)
 
 
-def disagree(new: Plain, held: Plain) -> bool:
+def details_disagree(new: Plain, held: Plain) -> bool:
     """Whether both state a detail, and state it differently."""
     return any(
         value and getattr(held, name) and value != getattr(held, name)

@@ -15,14 +15,14 @@ _SHORT_LINE, _AROUND = 160, 60
 _WORD = re.compile(r"\w+|\W")
 
 
-class Piece(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     is_marked: bool = False
 
 
 class DiffLine(NamedTuple):
     sign: str  # "+", "-" or, for context, " ".
-    pieces: Sequence[Piece]
+    pieces: Sequence[TextRun]
 
     @property
     def tag(self) -> str:
@@ -37,7 +37,7 @@ class _Block(NamedTuple):
     new: Sequence[str]
 
 
-_GAP = DiffLine(" ", [Piece("…")])
+_GAP = DiffLine(" ", [TextRun("…")])
 
 
 def diff(old: Sequence[str], new: Sequence[str], context: int = 1) -> list[DiffLine]:
@@ -85,10 +85,10 @@ def _changed_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[DiffLine]
 
 
 def _whole(sign: str, line: str) -> DiffLine:
-    return DiffLine(sign, [Piece(_clipped(line, _SHOWN_WIDTH // 2, _SHOWN_WIDTH // 2))])
+    return DiffLine(sign, [TextRun(_clipped(line, _SHOWN_WIDTH // 2, _SHOWN_WIDTH // 2))])
 
 
-def _marked(line: str, other: str) -> list[Piece]:
+def _marked(line: str, other: str) -> list[TextRun]:
     """The line, with the words marked that the other lacks, and long shared stretches cut out."""
     blocks = _blocks(_WORD.findall(line), _WORD.findall(other))
     shared = sum(len("".join(own)) for own, theirs in blocks if own == theirs)
@@ -98,11 +98,11 @@ def _marked(line: str, other: str) -> list[Piece]:
     for position, (own, theirs) in enumerate(blocks[: 2 * _SHOWN_LINES]):
         text = "".join(own)
         if own != theirs:
-            pieces.append(Piece(_clipped(text, _SHOWN_WIDTH // 2, _SHOWN_WIDTH // 2), is_marked=bool(text)))
+            pieces.append(TextRun(_clipped(text, _SHOWN_WIDTH // 2, _SHOWN_WIDTH // 2), is_marked=bool(text)))
         else:
             is_first, is_last = position == 0, position == len(blocks) - 1
-            pieces.append(Piece(_clipped(text, 0 if is_first else _AROUND, 0 if is_last else _AROUND)))
-    return [*pieces, Piece("…")] if len(blocks) > 2 * _SHOWN_LINES else pieces
+            pieces.append(TextRun(_clipped(text, 0 if is_first else _AROUND, 0 if is_last else _AROUND)))
+    return [*pieces, TextRun("…")] if len(blocks) > 2 * _SHOWN_LINES else pieces
 
 
 def _clipped(text: str, start: int, end: int) -> str:

@@ -20,7 +20,7 @@ def originals_of(bug: Bug, user: User) -> list[str]:
     )
 
 
-def replacing(originals: Sequence[str], original: BugKey | None = None) -> Conflict:
+def original_conflict(originals: Sequence[str], original: BugKey | None = None) -> Conflict:
     """What giving the bug another original, or none, would overwrite."""
     return Conflict("duplicate_of", ", ".join(originals), original.id if original else "")
 
@@ -44,7 +44,7 @@ def set_original(bug: Bug, original: BugKey | None, user: User, seen: Collection
         )
 
     with one_writer():
-        conflict = replacing(originals_of(bug, user), original)
+        conflict = original_conflict(originals_of(bug, user), original)
         if seen is not None and conflict.theirs not in ("", conflict.mine):
             refuse_unseen([conflict], seen)
         for link in bug.incoming_links.visible_to(user).filter(kind=Kind.DUPLICATED_BY):

@@ -27,16 +27,26 @@ _LABELS = {
     "url": "Source",
     **{f"{name}s": name.capitalize() for name in ("comment", "link", "platform", "symptom", "verification")},
 }
-# A revision shows its own time.
+# A revision is shown with its own time, so changes to these fields would only repeat it.
 _TIMES = ("created", "updated")
 _LEADING = ("text", "body", "name", "url")
-_UNTOLD = ("key", "author", "created", "kind", "id", "tracker", "retracted", "retracted_by", "evidence_log")
+_NOT_SHOWN = (
+    "key",
+    "author",
+    "created",
+    "kind",
+    "id",
+    "tracker",
+    "retracted",
+    "retracted_by",
+    "evidence_log",
+)
 # An item is short, and its first line says which one it is, so all its lines are shown.
 _ITEM_CONTEXT = 20
 _RANKINGS = ("role", "likes", "rank")
 
 
-class ToldChange(NamedTuple):
+class ShownChange(NamedTuple):
     label: str
     verb: str
     lines: list[DiffLine]
@@ -45,10 +55,10 @@ class ToldChange(NamedTuple):
 class Revision(NamedTuple):
     author: str
     made: datetime
-    entries: list[ToldChange]
+    entries: list[ShownChange]
 
 
-class ToldConflict(NamedTuple):
+class ShownConflict(NamedTuple):
     label: str
     latest: Change | None  # The change that made their value, if this bug's history has it.
     theirs: str
@@ -56,33 +66,33 @@ class ToldConflict(NamedTuple):
 
 
 def revisions(changes: Iterable[Change]) -> list[Revision]:
-    told = (change for change in changes if _is_worth_telling(change))
-    groups = groupby(told, lambda change: (change.revision, change.author))
+    shown = (change for change in changes if _is_worth_showing(change))
+    groups = groupby(shown, lambda change: (change.revision, change.author))
     ordered = (sorted(group, key=lambda change: change.pk) for _, group in groups)
-    return [Revision(group[0].author, group[0].made, list(map(_told_change, group))) for group in ordered]
+    return [Revision(group[0].author, group[0].made, list(map(_shown_change, group))) for group in ordered]
 
 
-def _is_worth_telling(change: Change) -> bool:
-    """A comment that only gained a like reads as it did."""
+def _is_worth_showing(change: Change) -> bool:
+    """A change that nobody could see, such as a comment gaining a like, is left out."""
     return change.field not in _TIMES and (
         change.field not in LISTS or lines_of(change.old) != lines_of(change.new)
     )
 
 
-def _told_change(change: Change) -> ToldChange:
+def _shown_change(change: Change) -> ShownChange:
     old, new = lines_of(change.old), lines_of(change.new)
     if change.field in LISTS and not (old and new):
         verb = "added" if new else "removed"
     else:
         verb = "changed" if old and new else "set" if new else "cleared"
-    return ToldChange(label_of(change.field), verb, _diff(change.field, old, new))
+    return ShownChange(label_of(change.field), verb, _diff(change.field, old, new))
 
 
-def told_conflict(conflict: Conflict, changes: QuerySet[Change]) -> ToldConflict:
+def shown_conflict(conflict: Conflict, changes: QuerySet[Change]) -> ShownConflict:
     """`changes` are those that were saved after the person's edit began."""
     field, theirs, mine = conflict.field, lines_of(conflict.theirs), lines_of(conflict.mine)
     latest = changes.filter(field=field).defer("old", "new").last()
-    return ToldConflict(label_of(field), latest, "\n".join(theirs), _diff(field, theirs, mine))
+    return ShownConflict(label_of(field), latest, "\n".join(theirs), _diff(field, theirs, mine))
 
 
 def _diff(field: str, old: list[str], new: list[str]) -> list[DiffLine]:
@@ -123,6 +133,10 @@ def lines_of(value: Any) -> list[str]:
 
 def _details(item: dict[str, Any]) -> Iterator[str]:
     for name, value in item.items():
-        if name not in (*_UNTOLD, *_RANKINGS) and value is not False and (name, value) != ("precedence", 0):
+        if (
+            name not in (*_NOT_SHOWN, *_RANKINGS)
+            and value is not False
+            and (name, value) != ("precedence", 0)
+        ):
             for each in value if isinstance(value, list) else [value]:
                 yield from (f"{_spelled(name)}: {line}" for line in lines_of(each))

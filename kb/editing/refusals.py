@@ -1,3 +1,5 @@
+"""The two ways in which a change is stopped: it is refused, or its author is asked to confirm it."""
+
 from kb.search.answers import MatchedLine
 
 

@@ -39,9 +39,9 @@ def record_verification(
     check = check.but(platform=_one_platform(check.platform, bug))
     if not insist:
         lines = symptom_lines(bug, check.evidence_log, user) if check.result == "verified" else ()
-        doubts = ["This says verified, but its log still shows the bug's error."] if lines else []
-        if doubts := [*doubts, *questions_about(check, bug, user)]:
-            raise QuestionedError(" ".join(doubts), lines)
+        questions = ["This says verified, but its log still shows the bug's error."] if lines else []
+        if questions := [*questions, *questions_about(check, bug, user)]:
+            raise QuestionedError(" ".join(questions), lines)
     with one_writer():
         before = set(bug.verifications.values_list("pk", flat=True))
         change_bug(bug, user, lambda record: record.but(verifications=(*record.verifications, check)))

@@ -16,7 +16,7 @@ from kb.redaction.secret_values import (
     is_secret,
     names_a_thing,
     value_at,
-    whole,
+    whole_value,
 )
 
 _NEXT_WORD = regex(rb"(?:,? +|'|\xc2\xa0)[A-Za-z]+\b(?![=:])")
@@ -70,7 +70,7 @@ def _secret_in(data: bytes, mention: Mention, value: Value, secrecy: Secrecy) ->
             return phrase
         if _is_code_or_prose(data, mention, value):
             return None
-    return whole(data, value) if is_secret(value, secrecy) else None
+    return whole_value(data, value) if is_secret(value, secrecy) else None
 
 
 def _is_complaint(value: Value) -> bool:

@@ -21,7 +21,7 @@ _TYPE = r": ?&?(?i:str|string) | string "
 _BECOMES = r"(?: (?:is|was|has been))?(?: now| \.{3,}| (?:set |reset |changed )?(?:to|from)| ->)?:?"
 # In a directive, this says how the value is written: `rootpw --plaintext word`, `secret 0 word`.
 _FORM = r" (?:--plaintext|--iscrypted|password|\d)(?= \S+\r?(?:\n|$))"
-# PHP's var_dump gives the length after the arrow.
+# After its arrow, PHP's var_dump prints a string's length.
 _EQUALS = rf"=>(?:\s{{0,80}}string\(\d+\))?|[:?]?=|%3D|\\u003d|:-|<-(?= {QUOTE})"
 # What may stand between a name and its value. The first that fits is taken.
 _JOINTS = {

@@ -5,9 +5,9 @@ from functools import cache
 from kb.redaction import (
     assignments,
     commands,
+    fixed_forms,
     kubernetes,
     named_values,
-    secret_shapes,
     tables,
     windows_commands,
 )
@@ -46,7 +46,7 @@ def redact_bytes(data: bytes) -> bytes:
 def _scanner() -> Scanner:
     return Scanner(
         [
-            *secret_shapes.FINDERS,
+            *fixed_forms.FINDERS,
             assignments.FINDER,
             named_values.FINDER,
             *commands.FINDERS,

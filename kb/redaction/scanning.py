@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from kb.redaction.escapes import found_when_unescaped
+from kb.redaction.escaped_documents import found_when_unescaped
 from kb.redaction.patterns import linear_regex, re2_options, regex
 
 Span = tuple[int, int]

@@ -92,7 +92,7 @@ def value_at(data: bytes, position: int) -> Value | None:
     return value_of(found) if found else None
 
 
-def whole(data: bytes, value: Value) -> Value:
+def whole_value(data: bytes, value: Value) -> Value:
     """The value to its end. Of a long one without quotes, `value_at` reads only enough to judge it."""
     rest = _REST_OF_BARE.match(data, value.after)
     if value.is_quoted or not rest or not rest[0]:

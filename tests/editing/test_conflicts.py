@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.editing.conflicts import joined
+from kb.editing.conflicts import join_changes
 from kb.models import Erratum
 from kb.records import FixRecord, Record
 from kb.writing.history import applied, differences
@@ -237,7 +237,7 @@ def statements(record):
 @settings(max_examples=500)
 @given(base=_RECORDS, theirs=_RECORDS, mine=_RECORDS)
 def test_mine_always_lands_and_theirs_is_lost_only_in_a_conflict(base, theirs, mine):
-    changes, found = joined(list(differences(base, mine)), base, theirs)
+    changes, found = join_changes(list(differences(base, mine)), base, theirs)
     result = applied(theirs, changes)
     assert len({fix.url for fix in result.fixes}) == len(result.fixes)
     assert statements(mine) - statements(base) <= statements(result)

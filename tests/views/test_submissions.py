@@ -12,7 +12,7 @@ from django.utils import timezone
 from kb.accounts.credentials import create_token, invite
 from kb.models import Bug, User
 from kb.models.submissions import Submission
-from kb.views.submissions import once
+from kb.views.submissions import repeated_forms
 from tests.accounts_fixtures import PASSWORD
 from tests.pages import form_in
 
@@ -128,7 +128,7 @@ def test_nothing_is_kept_of_a_form_that_saved_nothing(browser_of):
 
 
 def test_a_repeat_gives_up_waiting_for_a_slow_first_click(browser_of, add_bug, monkeypatch):
-    monkeypatch.setattr(once, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(repeated_forms, "_PATIENCE_SECONDS", 0)
     client, bug = browser_of("editor"), add_bug()
     form = form_in(client.get(f"/bugs/{bug.pk}/comment/"), "Comment")
     form.send(client, body="Again.")

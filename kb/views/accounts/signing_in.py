@@ -32,7 +32,7 @@ class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
 @login_not_required
 @never_cache
 def welcome(request: HttpRequest, secret: str) -> HttpResponse:
-    """Where a one-time link leads."""
+    """Lets the holder of a one-time link set a password, or create the first administrator."""
     if invitation := open_invitation(secret):
         data = request.POST or None
         form = SetPasswordForm(invitation.user, data) if invitation.user else FirstAdministratorForm(data)
@@ -51,6 +51,6 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
 def company_sign_in(request: HttpRequest, returning: bool = False) -> HttpResponse:
     if not settings.OIDC_ISSUER:
         raise Http404("Company sign-in is not set up.")
-    from kb.views.accounts.company import step  # Its library is an optional extra.
+    from kb.views.accounts.company_sign_in import take_step  # Its library is an optional extra.
 
-    return step(request, returning)
+    return take_step(request, returning)

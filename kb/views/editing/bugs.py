@@ -10,16 +10,16 @@ from django.views.decorators.http import require_POST, require_safe
 from kb.accounts.guards import UserRequest, needs, visible_bug
 from kb.editing.bugs import add_comment, create_bug, record_for
 from kb.editing.conflicts import ConflictError
-from kb.editing.duplicates import originals_of, replacing, set_original
+from kb.editing.draft_duplicates import likely_duplicates
+from kb.editing.duplicates import original_conflict, originals_of, set_original
 from kb.editing.history import revisions
 from kb.editing.links import find_bug
 from kb.editing.refusals import RefusedError
-from kb.editing.trials import likely_duplicates
 from kb.limits import FIELD_LIMIT
 from kb.redaction.redact import redact
 from kb.search.answers import Confidence
 from kb.views.editing.forms import BugForm, CommentForm, DuplicateForm, NewBugForm
-from kb.views.editing.saving import fill, refuse, save, show_conflicts, warn_about_symptom
+from kb.views.editing.saving import save, set_shown_values, show_conflicts, show_refusal, warn_about_symptom
 
 
 @needs("kb.change_bug")
@@ -36,11 +36,15 @@ def add_bug(request: UserRequest) -> HttpResponse:
         form = NewBugForm(
             user=request.user, initial=draft | {"title": title, "duplicates_seen": bool(symptom)}
         )
-        return render(request, "editing/add_bug.html", {"form": form} | _likely(request, title, symptom))
+        return render(
+            request, "editing/add_bug.html", {"form": form} | _duplicates_context(request, title, symptom)
+        )
 
     form = NewBugForm(request.POST, user=request.user)
     is_valid = form.is_valid()
-    likely = _likely(request, form.cleaned_data.get("title", ""), form.cleaned_data.get("symptom", ""))
+    likely = _duplicates_context(
+        request, form.cleaned_data.get("title", ""), form.cleaned_data.get("symptom", "")
+    )
     if is_valid and "preview" not in request.POST:
         if form.cleaned_data["duplicates_seen"] or not likely["duplicates"]:
             bug = create_bug(form.draft(), request.user)
@@ -49,11 +53,11 @@ def add_bug(request: UserRequest) -> HttpResponse:
             return redirect(bug)
         form.add_error(None, "Nothing is saved yet. If it is none of the bugs above, add it again.")
     if likely["duplicates"]:
-        fill(form, duplicates_seen=True)
+        set_shown_values(form, duplicates_seen=True)
     return render(request, "editing/add_bug.html", {"form": form} | likely)
 
 
-def _likely(request: UserRequest, title: str, symptom: str) -> dict[str, Any]:
+def _duplicates_context(request: UserRequest, title: str, symptom: str) -> dict[str, Any]:
     """The bugs that a new one may duplicate, and apart from them those that only share words."""
     matches = likely_duplicates(title, symptom, request.user)
     return {
@@ -103,7 +107,7 @@ def duplicate(request: UserRequest, pk: int) -> HttpResponse:
             original = None if is_undoing else find_bug(form.cleaned_data["other"], bug, request.user)
             set_original(bug, original, request.user, seen)
         except RefusedError as error:
-            refuse(form, error)
+            show_refusal(form, error)
         except ConflictError as error:
             show_conflicts(request, bug, form, error)
         else:
@@ -111,7 +115,7 @@ def duplicate(request: UserRequest, pk: int) -> HttpResponse:
             messages.success(request, f"This bug {told}.")
             return redirect(bug)
     originals = originals_of(bug, request.user)
-    form.initial["seen"] = shown = replacing(originals).key
+    form.initial["seen"] = shown = original_conflict(originals).key
     context = {"bug": bug, "form": form, "originals": originals, "shown": shown}
     return render(request, "editing/duplicate.html", context)
 

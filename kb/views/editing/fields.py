@@ -47,7 +47,7 @@ class TextField(forms.CharField):
         attributes = {"rows": rows} | ({"class": "mono", "spellcheck": "false"} if mono else {})
         options.setdefault("required", False)
         super().__init__(label=label, widget=forms.Textarea(attributes), **options)
-        # Not as max_length, with which a browser would cut a paste short without a word.
+        # With max_length, a browser would silently cut a long paste short, so a validator is used.
         self.validators.append(
             MaxLengthValidator(limit, f"This is over the limit of {limit // MEGABYTE} MB.")
         )

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 from django import forms
 
-from kb.editing.history import ToldConflict
+from kb.editing.history import ShownConflict
 from kb.editing.links import find_bug
 from kb.limits import FIELD_LIMIT, LOG_LIMIT
 from kb.models import Bug, BugLink, User
@@ -60,7 +60,7 @@ class ConflictForm(forms.Form):
 
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    conflicts: Sequence[ToldConflict] = ()  # Those that have just stopped this form.
+    conflicts: Sequence[ShownConflict] = ()  # The conflicts that have just stopped this form from saving.
 
     def clean_seen(self) -> list[str]:
         return str(self.cleaned_data["seen"]).split()

@@ -10,11 +10,11 @@ from kb.accounts.guards import UserRequest, needs, visible_bug
 from kb.editing.bugs import record_for, with_item, with_new_item
 from kb.editing.history import lines_of
 from kb.editing.refusals import RefusedError
-from kb.editing.trials import Trial, try_symptom
+from kb.editing.symptom_preview import SymptomPreview, preview_symptom
 from kb.models import Bug
 from kb.records import Fact, Record, SymptomRecord
 from kb.views.editing.forms import DismissedErrorForm, ErratumForm, FixForm, ItemForm, LinkForm, SymptomForm
-from kb.views.editing.saving import refuse, save
+from kb.views.editing.saving import save, show_refusal
 from kb.writing.item_identity import identity
 
 FORMS: dict[str, type[ItemForm]] = {
@@ -62,9 +62,11 @@ def edit_items(request: UserRequest, pk: int, field: str) -> HttpResponse:
         if is_removing:
             form.fields = {name: form.fields[name] for name in ("revision", "seen")}
         if form.is_valid() and "log" in form.fields:
-            trial = _trial(bug, form)
-        is_doubted = trial and (trial.also_matches or trial.warnings) and "insist" not in request.POST
-        if not (form.errors or is_doubted or "try" in request.POST) and save(request, bug, form, change):
+            trial = _preview(bug, form)
+        needs_confirming = trial and (trial.also_matches or trial.warnings) and "insist" not in request.POST
+        if not (form.errors or needs_confirming or "try" in request.POST) and save(
+            request, bug, form, change
+        ):
             return redirect(bug if field == "symptoms" and "from_paste" in request.POST else request.path)
     elif key and not chosen:
         raise Http404
@@ -82,11 +84,11 @@ def _row(item: Fact) -> ListedItem:
     )
 
 
-def _trial(bug: Bug, form: ItemForm) -> Trial | None:
+def _preview(bug: Bug, form: ItemForm) -> SymptomPreview | None:
     try:
-        return try_symptom(
+        return preview_symptom(
             bug, SymptomRecord.model_validate(form.cleaned_data), form.cleaned_data["log"], form.user
         )
     except RefusedError as error:
-        refuse(form, error)
+        show_refusal(form, error)
         return None

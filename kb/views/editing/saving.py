@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from kb.editing.bugs import change_bug
 from kb.editing.conflicts import ConflictError
-from kb.editing.history import told_conflict
+from kb.editing.history import shown_conflict
 from kb.editing.refusals import RefusedError
 from kb.editing.symptom_warnings import warnings_about
 from kb.models import Bug
@@ -18,7 +18,7 @@ from kb.views.editing.forms import ConflictForm, RevisionForm
 from kb.writing import Outcome
 
 
-def refuse(form: forms.BaseForm, error: RefusedError) -> None:
+def show_refusal(form: forms.BaseForm, error: RefusedError) -> None:
     form.add_error(error.field if error.field in form.fields else None, str(error))
 
 
@@ -27,7 +27,7 @@ def warn_about_symptom(request: HttpRequest, text: str) -> None:
         messages.warning(request, warning)
 
 
-def fill(form: forms.BaseForm, **values: Any) -> None:
+def set_shown_values(form: forms.BaseForm, **values: Any) -> None:
     """Change what a submitted form will show."""
     form.data = {name: form.data[name] for name in form.data} | values
 
@@ -35,8 +35,10 @@ def fill(form: forms.BaseForm, **values: Any) -> None:
 def show_conflicts(request: HttpRequest, bug: Bug, form: ConflictForm, error: ConflictError) -> None:
     """Saving the form again overwrites what it now shows, and nothing else."""
     since = bug.changes.visible_to(request.user).filter(revision__gt=form.cleaned_data.get("revision") or 0)
-    form.conflicts = [told_conflict(each, since) for each in error.conflicts]
-    fill(form, seen=" ".join([*form.cleaned_data["seen"], *(each.key for each in error.conflicts)]))
+    form.conflicts = [shown_conflict(each, since) for each in error.conflicts]
+    set_shown_values(
+        form, seen=" ".join([*form.cleaned_data["seen"], *(each.key for each in error.conflicts)])
+    )
     form.add_error(None, f"{error} Nothing is saved yet.")
 
 
@@ -44,7 +46,7 @@ def save(request: HttpRequest, bug: Bug, form: RevisionForm, change: Callable[[R
     try:
         stored = change_bug(bug, form.user, change, form.cleaned_data["revision"], form.cleaned_data["seen"])
     except RefusedError as error:
-        refuse(form, error)
+        show_refusal(form, error)
     except ConflictError as error:
         show_conflicts(request, bug, form, error)
     else:

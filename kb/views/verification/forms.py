@@ -9,7 +9,7 @@ from kb.models import Verification
 from kb.records import VerificationRecord
 from kb.views.editing.fields import AddressField, ListField, NameField, TextField
 from kb.views.editing.forms import RecordForm
-from kb.views.editing.saving import fill
+from kb.views.editing.saving import set_shown_values
 
 _COUNT: dict[str, Any] = {"required": False, "min_value": 0, "max_value": 2**31 - 1}
 _RESULTS = {
@@ -52,7 +52,7 @@ class VerificationForm(RecordForm):
             except UnreadableLogError as error:
                 raise forms.ValidationError(str(error)) from None
             # A browser never refills a file field, so a refused form keeps the log as text.
-            fill(self, evidence_log=log)
+            set_shown_values(self, evidence_log=log)
             self.cleaned_data["evidence_log"] = self.fields["evidence_log"].clean(log)
 
     def record(self) -> VerificationRecord:

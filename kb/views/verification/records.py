@@ -12,7 +12,7 @@ from kb.verification.confidence import Rate, proof, proof_of, rate_of
 from kb.verification.states import standings
 from kb.versions.names import PLATFORMS
 from kb.views.editing.fields import Suggesting
-from kb.views.editing.saving import refuse
+from kb.views.editing.saving import show_refusal
 from kb.views.verification.forms import ConfidenceForm, RetractionForm, VerificationForm
 
 _SHOWN_LOG = 200_000
@@ -33,7 +33,7 @@ def verify(request: UserRequest, pk: int) -> HttpResponse:
         try:
             check = verifying.record_verification(bug, form.record(), request.user, "insist" in request.POST)
         except RefusedError as error:
-            refuse(form, error)
+            show_refusal(form, error)
         except QuestionedError as error:
             question = error
         else:
@@ -81,7 +81,7 @@ def retract(request: UserRequest, pk: int) -> HttpResponse:
             verifying.retract(check, form.cleaned_data["reason"], request.user)
             return redirect(check)
         except RefusedError as error:
-            refuse(form, error)
+            show_refusal(form, error)
     return _page(request, check, form)
 
 

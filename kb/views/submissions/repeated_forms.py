@@ -33,7 +33,7 @@ _CLAIM_LIFE = timedelta(minutes=10)
 _PATIENCE_SECONDS, _POLL_SECONDS = 30, 0.05
 
 
-class SaveOnce:
+class RepeatedFormMiddleware:
     """Comes before the middleware that sets cookies, so that a repeated reply has them too."""
 
     def __init__(self, get_response: View) -> None:
@@ -121,7 +121,7 @@ class _Claim:
 
 
 def _digest_of_form(request: HttpRequest) -> str:
-    """Of the fields, not the body: a browser picks new multipart boundaries for each click."""
+    """Digests the fields rather than the body, since a browser picks new multipart boundaries each time."""
     digest = hashlib.sha256(repr((request.get_full_path(), list(request.POST.lists()))).encode())
     for name, files in request.FILES.lists():
         for file in files:

@@ -33,7 +33,7 @@ _PREFIX = "held"
 _FILES = f"{_PREFIX}-files"
 
 
-class HoldForms:
+class InterruptedFormMiddleware:
     """Comes after the check for CSRF, and before any check for a sign-in."""
 
     def __init__(self, get_response: View) -> None:

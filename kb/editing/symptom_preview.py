@@ -1,4 +1,4 @@
-"""Trying a symptom or a new bug against what the base already holds."""
+"""Shows an editor what a symptom would match before it is saved: lines of a log, and other bugs."""
 
 import re
 from itertools import chain
@@ -13,36 +13,30 @@ from kb.logs.reader import read_lines
 from kb.logs.signatures import Haystack, Signature
 from kb.models import Bug, Symptom, User
 from kb.records import SymptomRecord
-from kb.search.answers import Confidence, Match, MatchedLine
-from kb.search.matching import match, match_errors
+from kb.search.answers import Confidence, MatchedLine
+from kb.search.matching import match_errors
 from kb.search.symptom_check import is_same_error, lines_showing
 
 _SHOWN = 5
 _SYMPTOMS_TRIED = 200
 
 
-class Trial(NamedTuple):
-    lines: tuple[MatchedLine, ...] | None  # Of the log, that show the symptom. None without a log.
+class SymptomPreview(NamedTuple):
+    lines: tuple[MatchedLine, ...] | None  # The log's lines that show the symptom, or None without a log.
     also_matches: list[Bug]
     warnings: list[str]
 
 
-def likely_duplicates(title: str, symptom: str, user: User) -> list[Match]:
-    text = symptom.strip() or title.strip()
-    matches = match(text, user, _SHOWN).matches if text else []
-    return [each for each in matches if each.confidence != Confidence.WEAK] or matches
-
-
-def try_symptom(bug: Bug, symptom: SymptomRecord, log: str, user: User) -> Trial:
+def preview_symptom(bug: Bug, symptom: SymptomRecord, log: str, user: User) -> SymptomPreview:
     check_symptom(symptom)
     forbidden = bug.symptoms.visible_to(user).filter(suggested=False).values_list("forbidden", flat=True)
     tried = [symptom, *(SymptomRecord(forbidden=phrases) for phrases in forbidden if phrases)]
     lines = lines_showing(log, bug, tried, user) if log.strip() else None
     warnings = [] if symptom.required or symptom.pattern else warnings_about(symptom.text)
-    return Trial(lines, _also_matched(bug, symptom, user), warnings)
+    return SymptomPreview(lines, _also_matched(bug, symptom, user), warnings)
 
 
-def _claims(symptom: SymptomRecord, error: str, user: User) -> bool:
+def _would_match(symptom: SymptomRecord, error: str, user: User) -> bool:
     required, forbidden = Signature.of(symptom.required, symptom.forbidden, symptom.pattern)
     haystack = Haystack(read_lines(error))
     is_met = all(map(haystack.find, required)) if required else is_same_error(symptom.text, error, user)
@@ -50,7 +44,7 @@ def _claims(symptom: SymptomRecord, error: str, user: User) -> bool:
 
 
 def _also_matched(bug: Bug, symptom: SymptomRecord, user: User) -> list[Bug]:
-    """Other bugs whose own errors this symptom would claim, or that already claim this one."""
+    """Other bugs whose errors this symptom would match, or that its own error is already known as."""
     words = " ".join([*symptom.required, *re.findall(r"(?<!\\)\b\w{3,}", symptom.pattern)])
     matches = match_errors(text, user, 50).matches if (text := symptom.text.strip() or words) else []
     claimants = [each.bug for each in matches if symptom.text and each.confidence == Confidence.KNOWN]
@@ -67,7 +61,7 @@ def _also_matched(bug: Bug, symptom: SymptomRecord, user: User) -> list[Bug]:
     claimed = (
         other.bug
         for other in others.select_related("bug").defer("bug__body")[:_SYMPTOMS_TRIED]
-        if _claims(symptom, other.text, user)
+        if _would_match(symptom, other.text, user)
     )
     # Duplicates and backports share their symptoms by design.
     family = {bug.pk, *members(ties_around([bug.pk]))}

@@ -15,18 +15,20 @@ from kb.accounts.oidc import provider_setting
 logger = logging.getLogger(__name__)
 
 
-class _Leave(views.OIDCAuthenticationRequestView):  # type: ignore[misc]
+class _RedirectToProvider(views.OIDCAuthenticationRequestView):  # type: ignore[misc]
     get_settings = staticmethod(provider_setting)
 
 
-class _Return(views.OIDCAuthenticationCallbackView):  # type: ignore[misc]
+class _ReturnFromProvider(views.OIDCAuthenticationCallbackView):  # type: ignore[misc]
     def login_failure(self) -> HttpResponse:
         return _failed(self.request, "Company sign-in did not admit you. Try again, or ask an administrator.")
 
 
-def step(request: HttpRequest, returning: bool) -> HttpResponse:
+def take_step(request: HttpRequest, returning: bool) -> HttpResponse:
     try:
-        response: HttpResponse = (_Return if returning else _Leave).as_view()(request)
+        response: HttpResponse = (_ReturnFromProvider if returning else _RedirectToProvider).as_view()(
+            request
+        )
     except requests.RequestException as error:
         logger.warning("The sign-in provider failed: %s", error)
         return _failed(request, "The company's sign-in service could not be reached, or refused this site.")

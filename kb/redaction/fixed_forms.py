@@ -1,4 +1,4 @@
-"""Finds secrets that are known by their own shape, or by a fixed form around them. The patterns are RE2's."""
+"""Finds the secrets that one pattern describes: tokens, private keys and the forms in `surroundings`."""
 
 import re
 from collections.abc import Iterator

@@ -1,0 +1,14 @@
+"""Finds the bugs that a new one may duplicate, while its form is being filled in."""
+
+from kb.models import User
+from kb.search.answers import Confidence, Match
+from kb.search.matching import match
+
+_SHOWN = 5
+
+
+def likely_duplicates(title: str, symptom: str, user: User) -> list[Match]:
+    """Bugs that only share words with the draft are given if there are no better ones."""
+    text = symptom.strip() or title.strip()
+    matches = match(text, user, _SHOWN).matches if text else []
+    return [each for each in matches if each.confidence != Confidence.WEAK] or matches
