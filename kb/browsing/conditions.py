@@ -36,7 +36,7 @@ def platform_ids(column: str) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def platform_groups(column: str) -> list[int]:
-    """The platforms under which a listing is counted. One for every platform is counted under that alone."""
+    """The platforms under which a listing is counted. A bug of all platforms has a group of its own."""
     ids = platform_ids(column)
     return [EVERY_PLATFORM_ID] if EVERY_PLATFORM_ID in ids else ids
 
@@ -56,14 +56,14 @@ def specific_to(platform_id: int) -> Q:
 
 
 def on_platform_named(name: str) -> Q:
-    """For any name: a platform that no bug names still has the bugs of every platform. Blank is no filter."""
+    """The bugs of a platform, where a blank name means any. An unknown one has those that name none."""
     if not name.strip() or name.strip().casefold() in EVERY_PLATFORM:
         return Q()
     return on_platforms([platform.pk] if (platform := Platform.objects.named(name)) else [])
 
 
 def of_bugs(bug_ids: Sequence[int]) -> Q:
-    """Many ids travel as one byte for each bug in the base, which needs neither parsing nor searching."""
+    """The listings of these bugs. Many ids are sent as a byte for each bug, which needs no searching."""
     if len(bug_ids) < _SHORT_LIST:
         return Q(bug__in=bug_ids)
     marks = bytearray(max(bug_ids))

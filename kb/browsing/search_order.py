@@ -10,7 +10,7 @@ from kb.models.visibility import Viewer
 from kb.search.words.previews import previews_of
 from kb.search.words.results import Results
 
-# Nobody reads further, and the database finds a bug's place by scanning a text of all their ids.
+# Only this many bugs are put in order, since the database scans a text of their ids for each bug's place.
 _MOST_RANKED = 1000
 
 

@@ -58,7 +58,7 @@ class VersionFilters:
 
     @cached_property
     def _meanings(self) -> dict[str, list[by_verdict.VersionMeaning]]:
-        """Also with a product chosen, the others' counts need each to read the version in its own way."""
+        """What each version means in every product, since those that are not chosen are counted too."""
         versions = {name: each for name, each in self.chosen.items() if isinstance(each, Version)}
         return {name: by_verdict.meanings_of(each.text, self.viewer) for name, each in versions.items()}
 

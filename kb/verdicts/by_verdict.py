@@ -62,6 +62,7 @@ def meanings_of(text: str, viewer: Viewer) -> list[VersionMeaning]:
 
 
 def _having_release(version: Version, viewer: Viewer) -> Q:
+    """The listings of the products in which a version such as 3.2 is a release, and not a branch."""
     naming = NamedVersion.objects.filter(key__in=[version.key, version.release.key]).values("record")
     ids = set(
         Listing.objects.visible_to(viewer)
@@ -170,13 +171,13 @@ def _overlapping(schemes: list[str], lane: str, first: Version, last: Version) -
 
 
 def _any_of(meanings: Collection[VersionMeaning], spans: Callable[[VersionMeaning], Q]) -> Q:
-    """Meanings that hold for all listings share one subquery."""
+    """The listings that have a span for any meaning. Meanings that apply to all share one subquery."""
     general = Q(_NOTHING, *(spans(each) for each in meanings if not each.listings), _connector=Q.OR)
     particular = (each.listings & _with_span(spans(each)) for each in meanings if each.listings)
     return Q(_with_span(general), *particular, _connector=Q.OR)
 
 
 def _with_span(spans: Q) -> Q:
-    """Inside a CASE the subquery runs once. As a join, both planners would seek through it row by row."""
+    """The listings that have such a span. The CASE keeps both databases from turning it into a slow join."""
     records = VersionSpan.objects.filter(spans).values("record")
     return Q(Case(When(record__in=records, then=True), default=False))

@@ -53,18 +53,16 @@ class ProductReleases:
         """Whether two numbers, such as 3.2, name one of its releases and not a whole branch."""
         if not version.may_be_release:
             return False
-        mentions = self._mentions_among(
-            NamedVersion.objects.filter(key__in=[version.key, version.release.key])
-        )
-        stated = [each for each in self._stated if each.key in (version.key, version.release.key)]
+        mentions = self._named_among(NamedVersion.objects.filter(key__in=[version.key, version.release.key]))
+        stated = [each for each in self._dated if each.key in (version.key, version.release.key)]
         spellings = [*stated, *(mention.version for mention in mentions)]
-        if not spellings or not all(each.is_line for each in spellings):  # Something says 3.2.0.
+        if not spellings or not all(each.is_line for each in spellings):  # A record spells it 3.2.0.
             return False
         # Where 3.2 is only named as affected, a fix that shipped in "3.1" shows how releases are named.
         return (
             bool(stated)
             or any(map(_ships_as_two_numbers, mentions))
-            or any(map(_ships_as_two_numbers, self._mentions))
+            or any(map(_ships_as_two_numbers, self._named))
         )
 
     @cached_property
@@ -81,7 +79,7 @@ class ProductReleases:
     @cached_property
     def by_branch(self) -> dict[Branch, list[Version]]:
         """The branches on record, newest first, each with its releases, oldest first."""
-        versions = {*self.existing, *self._stated, *(mention.version for mention in self._mentions)}
+        versions = {*self.existing, *self._dated, *(mention.version for mention in self._named)}
         branches: dict[Branch, list[Version]] = defaultdict(list)
         for version in sorted(versions, key=attrgetter("key")):
             branches[version.branch] += [] if version.is_line else [version]
@@ -90,9 +88,9 @@ class ProductReleases:
     @cached_property
     def existing(self) -> list[Version]:
         """The releases and builds that are more than a plan, oldest first."""
-        named = [mention for mention in self._mentions if not mention.is_only_planned]
-        released = [*(mention.version for mention in named if mention.ships_fix), *self._stated]
-        # The spelling 3.2.0, where there is one, comes first and stays.
+        named = [mention for mention in self._named if not mention.is_only_planned]
+        released = [*(mention.version for mention in named if mention.ships_fix), *self._dated]
+        # Of equal versions the first is kept, so the spelling 3.2.0 wins over 3.2.
         versions = [
             *(mention.version for mention in named),
             *released,
@@ -111,17 +109,17 @@ class ProductReleases:
         ]
 
     @cached_property
-    def _stated(self) -> list[Version]:
-        """Those that the base gives a date in the past."""
+    def _dated(self) -> list[Version]:
+        """The releases whose date in the base has passed."""
         rows = Release.objects.filter(Q(released__lte=localdate()), product=self.product)
         versions = (parse(text, self.scheme) for text in rows.values_list("version", flat=True))
         return [version for version in versions if version and not version.is_wide]
 
     @cached_property
-    def _mentions(self) -> list[NamedRelease]:
-        return self._mentions_among(NamedVersion.objects.all())
+    def _named(self) -> list[NamedRelease]:
+        return self._named_among(NamedVersion.objects.all())
 
-    def _mentions_among(self, named: QuerySet[NamedVersion]) -> list[NamedRelease]:
+    def _named_among(self, named: QuerySet[NamedVersion]) -> list[NamedRelease]:
         # Many records name each version, so each is looked up once, until one of this product is found.
         columns = ("text", "ships_fix", "is_only_planned")
         one_of_each = named.values(*columns).annotate(first=Min("pk")).values("first")
@@ -135,7 +133,7 @@ class ProductReleases:
         ]
 
     def _spellings(self) -> Iterator[str]:
-        yield from (mention.version.text for mention in self._mentions)
+        yield from (mention.version.text for mention in self._named)
 
 
 def bounds_of_release(version: Version) -> tuple[Version, Version]:

@@ -19,7 +19,7 @@ from kb.versions.verdict import Verdict, unknown
 
 Judge = Callable[[Evidence], Verdict]
 
-# An Evidence parses its versions once, so it is worth keeping.
+# An Evidence parses its versions on first use, so keeping it spares the next request that work.
 read_evidence = lru_cache(maxsize=2048)(Evidence.from_json)
 
 
@@ -54,8 +54,8 @@ def judge_for(releases: ProductReleases, version: str) -> Judge:
         refusal = unknown(str(error))
         return lambda evidence: refusal
 
-    def judge_(evidence: Evidence) -> Verdict:
+    def verdict_of(evidence: Evidence) -> Verdict:
         verdict = judge(evidence, asked)
         return judge(evidence, asked, releases.dates) if verdict.rests_on else verdict
 
-    return judge_
+    return verdict_of

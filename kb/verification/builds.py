@@ -21,7 +21,7 @@ def version_of(build: str, scheme: str) -> Version | None:
     if _COMMIT.fullmatch(build):
         return None
     try:
-        # It is its own precedent: whether 1.1.1l is a slip of the finger was asked when it was recorded.
+        # Whether 1.1.1l is a slip of the finger was asked when it was recorded, so it counts as known here.
         return read_typed(build, scheme, known=[build])
     except UnclearVersionError:
         return None

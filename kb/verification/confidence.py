@@ -55,7 +55,7 @@ def _log_ways(runs: int, hits: int) -> float:
 
 
 def rate_ruled_out(runs: int) -> float:
-    """Clean runs say nothing much about a bug that is rarer than this."""
+    """The lowest rate at which a bug would, with 95% confidence, have struck in that many runs."""
     return -math.expm1(math.log1p(-WANTED) / runs)
 
 

@@ -37,7 +37,7 @@ def waiting(
         cells = QaCell.objects.filter(tested_on=platform, **{f"{state_column(viewer)}__in": _OPEN})
         is_untested = on_platforms([platform.pk]) & Q(qa=QaState.UNTESTED)
         listings = listings.filter(on_platforms([]) | is_untested | Q(bug__in=cells.values("bug")))
-    return release_scope.not_given_up(listings)
+    return release_scope.fixed_or_open(listings)
 
 
 def _open_in_release(
@@ -53,7 +53,7 @@ def _open_in_release(
     if platform:
         listings = listings.filter(on_platforms([platform.pk]) | Q(bug__qa__isnull=False))
     settled = {row.bug.pk for row in rows if not _is_open(row, platform)}
-    return [pk for pk in release_scope.not_given_up(listings) if pk not in settled]
+    return [pk for pk in release_scope.fixed_or_open(listings) if pk not in settled]
 
 
 def _is_open(row: BugStanding, platform: Platform | None) -> bool:

@@ -17,11 +17,11 @@ from kb.versions.version import Stage
 
 
 def listings(viewer: Viewer) -> ListingQuerySet:
-    """A duplicate is tested as its original."""
+    """The listings that QA tests. Duplicates are left out, since the test of their original covers them."""
     return Listing.objects.visible_to(viewer).exclude(is_duplicate(viewer, "bug"))
 
 
-def not_given_up(chosen: ListingQuerySet) -> list[int]:
+def fixed_or_open(chosen: ListingQuerySet) -> list[int]:
     """The ids of their bugs, in order, without those that were closed with no fix, such as "Won't fix"."""
     rows = chosen.values_list("bug", "bug__status", "bug__resolution")
     return [pk for pk, *closing in rows if closure_of(*closing) in (Closure.OPEN, Closure.FIXED)]

@@ -27,7 +27,7 @@ def _recorded_order(check: Verification) -> tuple[float, int]:
 
 
 def overturns(failure: Verification, passed: Verification, scheme: str) -> bool:
-    """Only a failure on the same or a later build does. Where builds cannot be ordered, time stands in."""
+    """Whether a failure undoes a pass: it is on the same or a later build or, lacking an order, newer."""
     if (order := build_order(failure.build, passed.build, scheme)) is not None:
         return order >= 0
     if failure.result != Result.FAILED or (passed.build and not failure.build):
@@ -100,7 +100,7 @@ class Standing:
         return branch_of_build(check.build, self.scheme) or only_branch
 
     def is_unreadable_pass(self, check: Verification) -> bool:
-        """It may be of any branch, and of a build from before the fix."""
+        """Whether it is a pass on a build that is no version, and so may be of any branch or age."""
         is_named = check.result == Result.VERIFIED and bool(check.build)
         return is_named and not branch_of_build(check.build, self.scheme)
 

@@ -44,12 +44,12 @@ class SignOffReport:
 
     @property
     def untested(self) -> int:
-        """Those with neither a full pass nor a failure."""
+        """How many bugs have neither a full pass nor a failure."""
         return len(self.rows) - self.verified - self.failed
 
 
 def release_sign_off(product: Product, version: Version, viewer: Viewer) -> SignOffReport:
-    bug_ids = release_scope.not_given_up(
+    bug_ids = release_scope.fixed_or_open(
         release_scope.listings(viewer).filter(release_scope.in_release(version, product, viewer))
     )
     return _sign_off(bug_standings(bug_ids, viewer, version, product))
@@ -86,7 +86,9 @@ def bug_standings(
                 in_release = _cells_in(release, standing, evidence[bug.pk].timeline.shipped)
                 # An erratum may ship another product's bug, which is tested on that product's builds.
                 cells = in_release or (_untested(release) if is_own else _without_unreadable(standing).cells)
-            rows.append(BugStanding(bug, combined(cells), _telling(cells) or cells, bool(standing.platforms)))
+            rows.append(
+                BugStanding(bug, combined(cells), _worth_showing(cells) or cells, bool(standing.platforms))
+            )
     return rows
 
 
@@ -106,7 +108,7 @@ def _cells_in(release: Version, standing: Standing, shipped: Sequence[Version]) 
     first_fixed = next((fix.text for fix in shipped if fix.branch == release.branch), "")
 
     def order(build: str) -> int | None:
-        """Where releases have two numbers, such as 3.2, that is the first of its branch."""
+        """Compares a build with the release. One named 3.2 is taken as 3.2.0."""
         version = version_of(build, scheme)
         if version and release.opens_branch and not release.is_line and release.text.count(".") < 2:
             build = f"{version.branch}.0" if version.may_be_release else build
@@ -116,7 +118,7 @@ def _cells_in(release: Version, standing: Standing, shipped: Sequence[Version]) 
     failed_here = any(each.result == Result.FAILED and order(each.build) == 0 for each in standing.checks)
 
     def counts(passed: Verification) -> bool:
-        """A build that cannot be placed is taken for the release that shipped the fix."""
+        """Whether a pass counts here. One that cannot be ordered is taken to be on the fix's release."""
         if release.is_line:
             return True
         if (placed := order(passed.build)) is not None:
@@ -131,5 +133,5 @@ def _cells_in(release: Version, standing: Standing, shipped: Sequence[Version]) 
     return [cell for cell in replace(standing, checks=checks).cells if cell.branch == branch]
 
 
-def _telling(cells: Iterable[Cell]) -> list[Cell]:
+def _worth_showing(cells: Iterable[Cell]) -> list[Cell]:
     return [cell for cell in cells if cell.is_due or cell.state in (QaState.FAILED, QaState.VERIFIED)]

@@ -48,12 +48,12 @@ def tracks_of(evidence: Evidence, dates: ReleaseDates = NO_DATES) -> list[Track]
             own = [build for build in builds if build.stream == stream]
             name = f"{branch} {stream.removeprefix(f'{branch} ')}".strip()
             tracks.append(Track(name, _segments(own, None if stream else branch, judge)))
-        tracks += _gap(branch, following, evidence.timeline.horizon, judge)
+        tracks += _skipped_branches(branch, following, evidence.timeline.horizon, judge)
     return tracks
 
 
 def _segments(builds: list[Version], branch: Branch | None, judge: Judge) -> list[Segment]:
-    """With `branch`, they start at its very beginning, and otherwise at the first build."""
+    """The segments start at the beginning of `branch`, if it is given, and otherwise at the first build."""
     points = []
     if branch:
         beginning = branch.first_release.earliest_prerelease
@@ -70,8 +70,10 @@ def _segments(builds: list[Version], branch: Branch | None, judge: Judge) -> lis
     return runs
 
 
-def _gap(branch: Branch, following: Branch | None, horizon: Branch | None, judge: Judge) -> Iterator[Track]:
-    """The branches between two that are on record, or after the last."""
+def _skipped_branches(
+    branch: Branch, following: Branch | None, horizon: Branch | None, judge: Judge
+) -> Iterator[Track]:
+    """Tracks for the branches that the record skips: those between two of its own, or after the last."""
     if (first := branch.following) == following:
         return
     verdict = judge(first.first_release)

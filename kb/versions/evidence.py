@@ -11,17 +11,17 @@ from kb.versions.timeline import Timeline
 
 @dataclass(frozen=True)
 class Evidence:
-    """Versions as they were written."""
+    """The versions that a bug and its family name, as they were written, and how the bug was closed."""
 
     affects: frozenset[str] = frozenset()
     not_affected: frozenset[str] = frozenset()
-    fixed_in: frozenset[str] = frozenset()  # On a bug that is closed as fixed.
-    errata: frozenset[str] = frozenset()  # The releases that they shipped in.
+    fixed_in: frozenset[str] = frozenset()  # Only those of a bug that is closed as fixed.
+    errata: frozenset[str] = frozenset()  # The releases in which the bug's errata shipped.
     targets: frozenset[str] = frozenset()
     passed: frozenset[str] = frozenset()  # Builds on which a tester verified the fix.
     failed: frozenset[str] = frozenset()  # Builds on which a tester met the bug.
     solved_by_configuration: bool = False
-    is_open: bool = False  # Its tracker says so, which is more than not saying that it is closed.
+    is_open: bool = False  # Its tracker gives it an open status. A bug with no status is not open.
     is_no_bug: bool = False  # Closed as invalid.
     scheme: str = Scheme.AUTOMATIC
 
@@ -31,7 +31,7 @@ class Evidence:
 
     @cached_property
     def as_json(self) -> str:
-        """The same text for equal evidence."""
+        """Equal evidence always gives the same text, so that bugs can share one stored copy."""
         stated = {field.name: value for field in fields(self) if (value := getattr(self, field.name))}
         return json.dumps(stated, default=sorted)
 

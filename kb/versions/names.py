@@ -48,7 +48,7 @@ def all_names(names: tuple[str, ...], well_known: tuple[tuple[str, ...], ...]) -
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """The same for "Metal-X", "metal x" and "MetalX"."""
+    """One spelling to compare names by: "Metal-X", "metal x" and "MetalX" all give "metalx"."""
     return re.sub(r"[\s_-]+", "", name).casefold() or name
 
 
@@ -58,7 +58,7 @@ def split_name(version: str) -> Iterator[tuple[str, str]]:
 
 
 def without_name(version: str, names: frozenset[str] | None) -> str:
-    """Some trackers call a release "Widget 1.2" or "widget-1.2". With None, any name will do."""
+    """Turns "Widget 1.2" or "widget-1.2" into 1.2. If `names` is None, any name is taken off."""
     ways = list(split_name(version))
     for name, rest in ways if names is None else reversed(ways):
         if names is None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from kb.versions.schemes import parse
 from kb.versions.version import Branch, Stage, Version
@@ -10,11 +11,22 @@ from kb.versions.version import Branch, Stage, Version
 _NUMBER = r"(v?\d[\w.+~^*:!-]*?)"
 _VERSION = rf"(?<![^\s,]){_NUMBER}"
 _END = r"(?![^\s,])"
+
+
+def _compatible_releases(written: re.Match[str]) -> str:
+    """^1.2.3 and ~>1.2 run to the end of version 1, and ^0.2.3, ~1.2 and ~=1.2.3 to that of their branch."""
+    sign, numbers = written[1], written[2].split(".")
+    kept = {"^": 2 if numbers[0] == "0" else 1, "~": 2}.get(sign, max(1, len(numbers) - 1))
+    return f">={written[2]},<={'.'.join(numbers[: min(kept, 2)])}"
+
+
 # Each other spelling, with the comparisons that it means.
-_SPELLINGS = [
+_SPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), meaning)
     for pattern, meaning in (
         (r"^vers:\w+/|^(?:all )?versions? ", ""),
+        (r"(?<![^\s,|])(\^|~[>=]?)\s*v?(\d+(?:\.\d+)*)(?![^\s,|])", _compatible_releases),
+        (rf"!=\s*{_NUMBER}(?![^\s,|])", r"<\1,>\1"),
         ("≥", ">="),
         ("≤", "<="),
         (rf"\[\s*{_NUMBER}\s*,(?=[^,]*[\])])", r">=\1,"),
@@ -46,7 +58,7 @@ class VersionRange:
     text: str
     first: Version | None = None
     last: Version | None = None  # A branch includes all its releases.
-    first_free: Version | None = None  # In place of `last`, where the range names what follows it.
+    first_free: Version | None = None  # The first version without the bug, as in <6.0.1. It excludes `last`.
 
     def __str__(self) -> str:
         return self.text
@@ -60,7 +72,7 @@ class VersionRange:
 
     @property
     def end(self) -> Version | None:
-        """The lowest version after it."""
+        """The lowest version after the range, or None if it has no upper bound."""
         if not (last := self.last):
             return self.first_free
         if last.is_wide and len(last.numbers) > 2:
@@ -148,7 +160,9 @@ def _paired(halves: list[VersionRange]) -> list[VersionRange]:
     def joined() -> Iterator[VersionRange]:
         opened = None
         # Where one range ends and the next begins, the end goes first.
-        for half in sorted(halves, key=lambda each: (each.named[0].key, not each.first_free, not each.first)):
+        for half in sorted(
+            halves, key=lambda each: (each.first.key if each.first else each.end_key, bool(each.first))
+        ):
             if opened and not half.first:
                 half, opened = replace(half, text=f"{opened},{half}", first=opened.first), None
             if half.end:

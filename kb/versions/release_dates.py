@@ -8,7 +8,7 @@ from kb.versions.version import Branch, Version
 
 class ReleaseDates:
     def __init__(self, days: Mapping[Version, date]) -> None:
-        """The date of a branch is that of its first release."""
+        """`days` may give a whole branch a date, which is then that of its first release."""
         self._days = {(each.release if each.is_line else each).key: day for each, day in days.items()}
         branches = {each.branch for each in days}
         self._openings = {
@@ -17,7 +17,7 @@ class ReleaseDates:
         self._answers: dict[tuple[Branch, bool], dict[bytes, bool]] = {}
 
     def inheritance(self, asked: Version) -> dict[bytes, bool]:
-        """For the key of each release that the dates can place, whether it came before this branch began."""
+        """By a release's key, whether it shipped before the asked branch began, where the dates tell."""
         if not self._days:
             return {}
         is_released = asked.is_line or asked.key >= asked.branch.first_release.key

@@ -14,8 +14,9 @@ from kb.versions.timeline import Timeline
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
 from kb.versions.version import Branch, Stage, Version
 
+# A lane is a line of versions that have one order: the releases, the branches, or the builds of a stream.
 RELEASES = ""
-BRANCHES = "*"  # A branch is affected when any build of it is.
+BRANCHES = "*"  # In this lane, a branch is affected when any build of it is.
 _END = b"\xff"
 
 
@@ -42,8 +43,8 @@ def spans_of(evidence: Evidence) -> list[Span]:
         return []
     lanes = {stream: _steps(evidence.timeline, stream) for stream in {*evidence.timeline.streams, RELEASES}}
     spans = [span for stream, steps in lanes.items() for span in _joined(stream, steps)]
-    telling = [span for span in spans if span.lane or span.exposure != Exposure.UNKNOWN or span.rests_on]
-    return [*telling, *_branch_spans(lanes)]
+    informative = [span for span in spans if span.lane or span.exposure != Exposure.UNKNOWN or span.rests_on]
+    return [*informative, *_branch_spans(lanes)]
 
 
 def _steps(timeline: Timeline, stream: str) -> list[_Step]:
@@ -58,7 +59,7 @@ def _steps(timeline: Timeline, stream: str) -> list[_Step]:
 def _turning_points(timeline: Timeline, stream: str) -> dict[bytes, Version]:
     """Each key at which the verdict may change, with a version to ask about for what follows it."""
     if stream and (first := timeline.streams[stream][0]).stage == Stage.DATED:
-        # Such a stream lies within one branch.
+        # A stream of nightlies lies within one branch.
         opening = _first_build(first.branch, stream, Stage.DATED)
         dated = (
             each

@@ -119,7 +119,7 @@ def _variant(release: Version, suffix: str) -> Version:
 
 
 def _rebuilt(version: Version, metadata: str) -> Version:
-    """SemVer ignores what follows a plus, but +k3s2 fixes bugs of +k3s1. The same words make one kind."""
+    """SemVer ignores what follows a plus, but +k3s2 fixes bugs of +k3s1. Its words name its kind."""
     if not metadata:
         return version
     kind = metadata if _COMMIT.search(metadata) else "-".join(re.findall("[a-z]+", metadata))

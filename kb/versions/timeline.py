@@ -31,6 +31,8 @@ class Observation(NamedTuple):
 
 
 class NamedRelease(NamedTuple):
+    """A release or a branch that a bug's record names."""
+
     version: Version
     ships_fix: bool
     is_only_planned: bool
@@ -58,10 +60,10 @@ class Timeline:
         errata = self._builds(evidence.errata)
         claimed = self._builds(evidence.fixed_in)
         # A tracker's fix version is often only the target, so an erratum has the last word on its branch.
-        doubted = [fix for fix in claimed if self._precedes_errata(fix, errata)]
-        self._shipped = {*errata, *claimed} - {*doubted}
+        premature = [fix for fix in claimed if self._precedes_errata(fix, errata)]
+        self._shipped = {*errata, *claimed} - {*premature}
         self.shipped = _in_order(self._shipped)
-        self.planned = _in_order([*self._versions(evidence.targets), *doubted])
+        self.planned = _in_order([*self._versions(evidence.targets), *premature])
         self.passed = [build for build in self._versions(evidence.passed) if not build.is_line]
         self.fixes = _in_order([*self.shipped, *self.passed])
         self.unaffected = self._versions(evidence.not_affected)
@@ -109,7 +111,7 @@ class Timeline:
 
     @property
     def releases(self) -> list[NamedRelease]:
-        """The releases and branches that it names."""
+        """The releases and branches that the record names. A nightly stands for its branch."""
         existing = {*(report.version for report in self.reports), *self.fixes, *self.unaffected}
         named = (each.branch.line if each.stage == Stage.DATED else each for each in self.versions)
         return [

@@ -24,7 +24,7 @@ def read_typed(
     names: frozenset[str] | None = frozenset(),
     known: Iterable[str] = (),
 ) -> Version:
-    """One release, build or branch. It may follow one of `names`, or any name where that is None.
+    """Read one release, build or branch. One of `names` may precede it, or any name if that is None.
 
     `known` are versions of the product. They are read only when the text may hold a slip of the finger.
     """

@@ -54,7 +54,7 @@ def number_key(digits: str | int) -> bytes:
 @dataclass(frozen=True)
 class Version:
     text: str = field(compare=False)
-    numbers: tuple[int, ...]  # At least two, and no zero at the end past those.
+    numbers: tuple[int, ...]  # Zeros at the end are dropped, down to two numbers: 4.0.0 is (4, 0).
     stage: Stage = Stage.RELEASE
     epoch: int = 0
     tail: bytes = b""  # Orders the versions that share their numbers and stage.
@@ -62,8 +62,8 @@ class Version:
     dist: str = ""  # A package's whole distribution tag: el8_6 in the stream el8.
     metadata: bytes = b""  # Orders the rebuilds of one version, such as +k3s1 and +k3s2.
     precedes_release: bool = False  # A package of a pre-release, such as 1.0~rc1-1.el8.
-    is_wide: bool = False  # A line that is no single branch, such as 5.x.
-    # A line that is spelled as some products spell their first release: 4.0.
+    is_wide: bool = False  # It covers several branches, as 5.x does, or a part of one.
+    # It has two numbers, such as 4.0, which name a branch in some products and a release in others.
     may_be_release: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
@@ -120,12 +120,12 @@ class Version:
 
     @property
     def metadata_kind(self) -> bytes:
-        """The same for +k3s1 and +k3s2, and another for +rke2r1."""
+        """Who rebuilt it: +k3s1 and +k3s2 are of one kind, and +rke2r1 is of another."""
         return self.metadata.partition(b"\0")[0]
 
     @property
     def rebuild_edges(self) -> tuple["Version", ...]:
-        """Where this version's rebuilds begin, where those of its kind begin and end, and where all end."""
+        """Four bounds: the start of all rebuilds, the start and end of this kind, and the end of all."""
         kind = self.metadata_kind
         edges = (b"", kind + b"\0", kind + b"\1", b"\2") if kind else ()
         return tuple(replace(self, metadata=edge) for edge in edges)

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb.versions import parse
 from kb.versions.branch_tracks import tracks_of
 from kb.versions.evidence import Evidence
 from kb.versions.ranges import parse_ranges, with_ranges_whole
@@ -47,7 +48,7 @@ def affected(text):
         (["<6.0", "<6", "before 6.0.0", "(,6.0)", "<=5.x", "<=5"], "5.3.9 5.4.0 5.9.2"),
         ([">5.4.0,<6.0.0", "(5.4.0,6.0.0)"], "5.9.2"),
         ([">=5.4,<5.5 || >=6.0,<6.0.1", "[5.4,5.5),[6.0,6.0.1)"], "5.4.0 6.0.0"),
-        (["!=5.4", "not 5.4", "<banana", "<>"], ""),
+        (["!5.4", "not 5.4", "<banana", "<>"], ""),
     ],
 )
 def test_spellings(spellings, versions):
@@ -110,3 +111,24 @@ def test_a_list_that_was_split_at_every_comma_is_mended():
 @given(st.lists(st.text("0125..<>=[](),| x-+", max_size=16) | st.text(), max_size=3))
 def test_any_text_gives_ranges_that_hold_something_or_none(texts):
     assert all(each.start_key <= each.end_key for each in parse_ranges(texts, ""))
+
+
+@pytest.mark.parametrize(
+    ("written", "inside", "outside"),
+    [
+        ("^1.2.3", "1.2.3 1.9.9", "1.2.2 2.0.0"),
+        ("^0.2.3", "0.2.3 0.2.9", "0.2.2 0.3.0"),
+        ("~1.2.3", "1.2.3 1.2.9", "1.2.2 1.3.0"),
+        ("~> 1.2", "1.2.0 1.9.9", "1.1.9 2.0.0"),
+        ("~=1.2.3", "1.2.3 1.2.9", "1.2.2 1.3.0"),
+        ("^1.2.0 || ^3.0.0", "1.5.0 3.1.0", "2.0.0 4.0.0"),
+        (">=1.0.0,!=1.5.0,<2.0.0", "1.4.9 1.5.1", "1.5.0 2.0.0"),
+    ],
+)
+def test_the_shorthands_of_package_managers(written, inside, outside):
+    ranges = parse_ranges([written], "")
+    held = [text for text in f"{inside} {outside}".split() if any(each.holds(parse(text)) for each in ranges)]
+    assert held == inside.split()
+    evidence = Evidence(affects=frozenset([written]))
+    assert {judge(evidence, text).label for text in held} == {"affected"}
+    assert "affected" not in {judge(evidence, text).label for text in outside.split()}

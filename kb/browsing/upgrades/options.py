@@ -34,13 +34,13 @@ class UpgradeOption:
     leaves: int
     unclear: int
     brings: int
-    may_fix: int  # Those of the unclear ones that an earlier branch has fixed.
+    may_fix: int  # How many of the unclear bugs an earlier branch has fixed.
     gain: float  # The weight of what it fixes and half that of what it may fix, less that of what it brings.
     reason: str = ""  # Why it is recommended, if it is.
 
 
 class OptionCounter:
-    """`candidates` are releases of one stream, oldest first."""
+    """Counts what each candidate fixes, leaves and brings. They are releases of one stream, oldest first."""
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class OptionCounter:
                 usable,
                 [each.stand_in.key for each in self._candidates],
             )
-        # Both select the same spans. No index serves the first, so the query then starts from the few bugs.
+        # No index serves `endswith`, which makes the database start from the few bugs and not from the spans.
         lane_lookup = "record__spans__lane__endswith" if are_few else "record__spans__lane"
         for lane, (condition, wanted, keys) in lanes.items():
             spans = listings.filter(

@@ -51,12 +51,12 @@ def judge_version(timeline: Timeline, asked: Version) -> Verdict:
 
 def _was_seen(timeline: Timeline, asked: Version) -> bool:
     if asked.is_line:
-        return any(_was_seen(timeline, release) for release in _telling_releases(timeline, asked))
+        return any(_was_seen(timeline, release) for release in _deciding_releases(timeline, asked))
     is_reported = any(report.version.covers(asked) for report in timeline.reports)
     return is_reported or any(each.holds(asked) for each in timeline.ranges)
 
 
-def _telling_releases(timeline: Timeline, line: Version) -> list[Version]:
+def _deciding_releases(timeline: Timeline, line: Version) -> list[Version]:
     """The branch's first and last release, and between them each at which the verdict may change."""
     first, last = line.branch.first_release, line.branch.last_release
     inner = (each.in_stream("") for each in timeline.turning_builds if first.key < each.key < last.key)
@@ -65,7 +65,7 @@ def _telling_releases(timeline: Timeline, line: Version) -> list[Version]:
 
 def _judge_branch(timeline: Timeline, asked: Version) -> Verdict:
     """A branch gets the verdict that all its releases share, or is said to be affected in part."""
-    verdicts = [judge_version(timeline, release) for release in _telling_releases(timeline, asked)]
+    verdicts = [judge_version(timeline, release) for release in _deciding_releases(timeline, asked)]
     first, last = verdicts[0], verdicts[-1]
     exposures = {verdict.exposure for verdict in verdicts}
     surest = next((each for each in KNOWN_ISSUE if each in exposures), None)
@@ -83,6 +83,7 @@ def _judge_branch(timeline: Timeline, asked: Version) -> Verdict:
 
 
 def _judge_by_stand_in(timeline: Timeline, asked: Version) -> Verdict:
+    """For a build of a stream that the record never names: its plain release or its branch is judged."""
     verdict = judge_version(timeline, asked.stand_in)
     if timeline.evidence.solved_by_configuration:
         return verdict

@@ -31,7 +31,7 @@ def _is_excepted(timeline: Timeline, asked: Version, affected: VersionRange) -> 
 
 
 def _outside(timeline: Timeline, asked: Version, ranges: list[VersionRange]) -> Verdict | None:
-    """None where the ranges do not clear the build."""
+    """The verdict for a build that lies in none of the ranges, or None if they say nothing about it."""
     before = max(
         (each for each in ranges if each.end_key <= asked.key), key=lambda each: each.end_key, default=None
     )
