@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from django.db.models import Aggregate, BinaryField, Func, IntegerField, Q, TextField, Value
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan
 
 from kb.models import Platform
 from kb.models.browsing import EVERY_PLATFORM_ID, on_platforms
+from kb.models.prepared import listed
 from kb.versions.names import EVERY_PLATFORM
 
 _SHORT_LIST = 2000
@@ -65,11 +67,11 @@ def on_platform_named(name: str) -> Q:
 def of_bugs(bug_ids: Sequence[int]) -> Q:
     """The listings of these bugs. Many ids are sent as a byte for each bug, which needs no searching."""
     if len(bug_ids) < _SHORT_LIST:
-        return Q(bug__in=bug_ids)
-    marks = bytearray(max(bug_ids))
-    for bug_id in bug_ids:
-        marks[bug_id - 1] = 1
+        return Q(bug__in=listed(bug_ids))
+    places = np.asarray(bug_ids) - 1
+    marks = np.zeros(places.max() + 1, np.uint8)
+    marks[places] = 1
     mark = Func(
-        Value(bytes(marks)), Cast("bug", IntegerField()), 1, function="substr", output_field=BinaryField()
+        Value(marks.tobytes()), Cast("bug", IntegerField()), 1, function="substr", output_field=BinaryField()
     )
     return Q(GreaterThan(mark, Value(b"\0")))

@@ -6,6 +6,7 @@ from django.db.models import Case, F, OrderBy, TextField, Value, When
 from django.db.models.functions import Cast, Concat, StrIndex
 
 from kb.browsing.rows import BugRow
+from kb.models.prepared import listed
 from kb.models.visibility import Viewer
 from kb.search.words.previews import previews_of
 from kb.search.words.results import Results
@@ -14,11 +15,15 @@ from kb.search.words.results import Results
 _MOST_RANKED = 1000
 
 
+def ranked_ids(results: Results) -> list[int]:
+    return results.bug_ids[:_MOST_RANKED]
+
+
 def by_rank(results: Results) -> OrderBy:
-    ranked = results.bug_ids[:_MOST_RANKED]
+    ranked = ranked_ids(results)
     own = Concat(Value(","), Cast(F("bug"), TextField()), Value(","), output_field=TextField())
     place = StrIndex(Value(f",{','.join(map(str, ranked))},"), own)
-    return Case(When(bug__in=ranked or [0], then=place)).asc(nulls_last=True)
+    return Case(When(bug__in=listed(ranked), then=place)).asc(nulls_last=True)
 
 
 def with_previews(rows: list[BugRow], results: Results, viewer: Viewer, *, folds: bool) -> list[BugRow]:

@@ -43,7 +43,7 @@ class VersionFilters:
     def with_certainty(self, listings: Listings, name: str, wanted: list[str]) -> Listings:
         return listings.alias(certainty=self.certainty_of_each).filter(certainty__in=wanted)
 
-    @property
+    @cached_property
     def certainty_of_each(self) -> Case | None:
         """How sure it is that a listed bug is a known issue of the version or branch in question."""
         if "upgrade_to" in self.chosen:

@@ -10,6 +10,7 @@ from kb.models.visibility import Viewer
 from kb.models.watches import Notice, System
 from kb.notifications.systems import issues_of
 from kb.notifications.watches import watched_bugs
+from kb.verdicts.cached_counts import cached_count
 
 register = template.Library()
 
@@ -24,7 +25,7 @@ def my_systems(context: template.RequestContext, most: int | None = None) -> dic
 
 
 def _count_issues(system: System, viewer: Viewer) -> int | None:
-    return issues.listings.without_repeats().count() if (issues := issues_of(system, viewer)) else None
+    return cached_count(issues.listings.without_repeats()) if (issues := issues_of(system, viewer)) else None
 
 
 @register.inclusion_tag("notifications/_chooser.html", takes_context=True)

@@ -10,7 +10,9 @@ from django.db.models import Case, Exists, OuterRef, Q, Value, When
 from kb.models import Product
 from kb.models.browsing import Listing, NamedVersion, VersionSpan
 from kb.models.catalog import scheme_of
+from kb.models.prepared import listed
 from kb.models.visibility import Viewer
+from kb.verdicts.cached_counts import cached
 from kb.verdicts.releases import ProductReleases, bounds_of_release
 from kb.verdicts.version_records import lane_name
 from kb.versions import Scheme, Version, parse
@@ -178,6 +180,7 @@ def _any_of(meanings: Collection[VersionMeaning], spans: Callable[[VersionMeanin
 
 
 def _with_span(spans: Q) -> Q:
-    """The listings that have such a span. The CASE keeps both databases from turning it into a slow join."""
-    records = VersionSpan.objects.filter(spans).values("record")
-    return Q(Case(When(record__in=records, then=True), default=False))
+    """The listings that have such a span. A page asks several times, so the records are looked up once."""
+    records = cached(VersionSpan.objects.filter(spans).values_list("record", flat=True), sorted)
+    # The CASE makes the database scan a covering index of the listings, which is quicker than seeking each.
+    return Q(Case(When(record__in=listed(records), then=True), default=False))

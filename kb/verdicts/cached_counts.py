@@ -8,7 +8,7 @@ from django.core.cache.backends.locmem import LocMemCache
 from django.core.exceptions import EmptyResultSet
 from django.db.models import QuerySet
 
-from kb.models.browsing import ListingStamp
+from kb.models.browsing import Listing, ListingStamp
 
 Result = TypeVar("Result")
 
@@ -31,3 +31,7 @@ def cached(rows: "QuerySet[Any, Any]", summarise: Callable[..., Result], *option
     values = [getattr(each, "obj", each) for each in parameters]
     key = blake2b(repr((stamp, sql, values, summarise, options)).encode()).hexdigest()
     return cast(Result, _results.get_or_set(key, lambda: summarise(rows, *options)))
+
+
+def cached_count(listings: QuerySet[Listing]) -> int:
+    return cached(listings.order_by().values("pk"), QuerySet.count)

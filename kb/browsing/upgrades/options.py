@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kb.browsing.vocabulary import severity_rank
 from kb.models.browsing import Listing
 from kb.verdicts.by_verdict import VersionMeaning, affecting, lacking_lane
+from kb.verdicts.cached_counts import cached, cached_count
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.version_records import lane_name
 from kb.versions import Version
@@ -51,7 +52,7 @@ class OptionCounter:
     ) -> None:
         self._releases, self._listings, self._candidates = releases, listings, candidates
         self._is_known = affecting([VersionMeaning(present, [releases.scheme])])
-        self.known = listings.filter(self._is_known).count()
+        self.known = cached_count(listings.filter(self._is_known))
         self._fixes, self._leaves, self._may_fix = (self._new_tally() for _ in range(3))
         self._inheritance = cache(self._inherited_by)
         if self.known:
@@ -131,7 +132,7 @@ class OptionCounter:
             )
             columns = (f"record__spans__{name}" for name in ("start", "end", "exposure", "rests_on"))
             rows = spans.values_list(*columns).annotate(bugs=Count("*"), weight=_WEIGHT)
-            for start, end, exposure, rests_on, count, weight in rows:
+            for start, end, exposure, rests_on, count, weight in cached(rows, list):
                 reach = slice(bisect_left(keys, bytes(start)), bisect_left(keys, bytes(end)))
                 yield reach, exposure, rests_on, (count, weight)
 

@@ -12,6 +12,7 @@ from django.utils.html import escape
 from kb.browsing.filters import BugFilter
 from kb.browsing.rows import rows_of
 from kb.models.activity import LastChange
+from kb.verdicts.cached_counts import cached_count
 from kb.views.browsing.downloads import facts_of, filtered
 
 _ENTRIES = 50
@@ -30,10 +31,10 @@ class PagedFeed(Atom1Feed):
 @filtered
 def feed(request: HttpRequest, found: BugFilter) -> HttpResponse:
     # A tracker's own time may lie years back, and a feed reader would then never show the change.
-    changed = f"bug__last_change__{LastChange.column_for(found.viewer)}"
-    latest = found.qs.order_by(f"-{changed}", "-bug_id").filter(**{f"{changed}__isnull": False})
-    paginator = Paginator(latest.values_list("bug", changed), _ENTRIES)
-    paginator.count = found.qs.count()  # The join would only slow the count.
+    changed = LastChange.column_for(found.viewer)
+    latest = LastChange.objects.filter(bug__in=found.qs.values("bug"))
+    paginator = Paginator(latest.order_by(f"-{changed}", "-bug_id").values_list("bug", changed), _ENTRIES)
+    paginator.count = cached_count(found.qs)
     page = paginator.get_page(request.GET.get("page"))
     cut = f"This feed is cut: entries {page.start_index():,} to {page.end_index():,} of {paginator.count:,}."
     atom = PagedFeed(
