@@ -19,6 +19,9 @@ def main(clock_name: str) -> None:
     from django.db import transaction
     from django.test import Client
 
+    from kb import cli
+
+    getattr(cli, "collect_garbage_rarely", gc.enable)()  # As the checkout's own server does, if it does.
     client, clock = Client(headers={"host": "localhost"}), getattr(time, clock_name)
     with transaction.atomic():
         for line in map(str.strip, sys.stdin):

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from operator import countOf, itemgetter
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from django.db.models import QuerySet
 
 from kb.browsing.conditions import on_platform_named, platform_groups
 from kb.browsing.filters import BugFilter
 from kb.browsing.platforms import platforms_by_id
 from kb.browsing.rows import BugRow, rows_of
 from kb.models import Platform
+from kb.models.browsing import Listing
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
 from kb.verdicts.by_verdict import UpgradeEffect
@@ -27,10 +30,9 @@ class Group(NamedTuple):
 
 
 def by_platform(found: BugFilter, most: int) -> dict[Platform | None, Group]:
-    """The bugs that a filter by version selects. Those tied to no platform come first, under None."""
+    """The bugs of a version by platform, the most severe first. Those tied to none are under None."""
     members = defaultdict(list)
-    listings = found.ordered().annotate(certainty=found.certainty_of_each)
-    for bug_id, column, certainty in listings.values_list("bug", "platforms", "certainty"):
+    for _, bug_id, column, certainty in _most_severe_first(found.qs, "platforms", found.certainty_of_each):
         for pk in platform_groups(column):
             members[pk].append((bug_id, certainty))
     groups = _groups(members, most, found.viewer, found.verdict_version)
@@ -43,14 +45,18 @@ def by_effect(
     """What an upgrade does to a product's bugs, the gravest first."""
     meanings = [by_verdict.VersionMeaning(each, [releases.scheme]) for each in (before, after)]
     had, has = (by_verdict.certainty(by_verdict.affecting, [each]) for each in meanings)
-    listings = releases.issues.filter(on_platform_named(platform), by_verdict.affecting(meanings))
-    rows = listings.order_by("-severity_rank", "-bug_id").values_list(
-        "bug", by_verdict.upgrade_effect(releases, before, after), had, has
-    )
+    is_either = by_verdict.affecting(meanings[:1]) | by_verdict.affecting(meanings[1:])
+    listings = releases.issues.filter(on_platform_named(platform), is_either)
+    rows = _most_severe_first(listings, by_verdict.upgrade_effect(releases, before, after), had, has)
     members: dict[UpgradeEffect, list[tuple[int, str]]] = {each: [] for each in UpgradeEffect}
-    for bug_id, effect, was, will_be in rows:
+    for _, bug_id, effect, was, will_be in rows:
         members[effect].append((bug_id, will_be if effect in by_verdict.MET_AFTERWARDS else was))
     return _groups(members, most, releases.viewer, after.text)
+
+
+def _most_severe_first(listings: QuerySet[Listing], *columns: Any) -> list[tuple[Any, ...]]:
+    """Each bug's severity rank, its id and these columns. To sort them, SQLite would scan a whole product."""
+    return sorted(listings.order_by().values_list("severity_rank", "bug", *columns), reverse=True)
 
 
 def _groups(

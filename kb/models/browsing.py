@@ -80,10 +80,14 @@ class Listing(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["family"], name="listing_family", condition=Q(family__isnull=False)),
-            models.Index(fields=["created", "bug", "record", "product", *_FLAGS], name="listing_created"),
+            models.Index(fields=["created", "bug"], name="listing_created"),
             models.Index(fields=["updated", "bug"], name="listing_updated"),
+            # A filter by version starts from its records, and finds here all that a list counts and sorts by.
             models.Index(
-                fields=["record", "product", "platforms", "severity_rank", "bug", *_FLAGS],
+                fields=[
+                    *("record", "product", *STATE_COLUMNS, "component", "platforms"),
+                    *("severity_rank", "created", "bug", *_FLAGS),
+                ],
                 name="listing_record",
             ),
             models.Index(

@@ -182,5 +182,4 @@ def _any_of(meanings: Collection[VersionMeaning], spans: Callable[[VersionMeanin
 def _with_span(spans: Q) -> Q:
     """The listings that have such a span. A page asks several times, so the records are looked up once."""
     records = cached(VersionSpan.objects.filter(spans).values_list("record", flat=True), sorted)
-    # The CASE makes the database scan a covering index of the listings, which is quicker than seeking each.
-    return Q(Case(When(record__in=listed(records), then=True), default=False))
+    return Q(record__in=listed(records))
