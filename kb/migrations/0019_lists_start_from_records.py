@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("kb", "0017_drop_unused_search_function"),
+        ("kb", "0018_errata_in_any_letter_case"),
     ]
 
     operations = [
