@@ -1,4 +1,8 @@
-"""Stores evidence with the spans of its verdicts, once for all the bugs that share it."""
+"""Stores evidence with the spans of its verdicts, once for all the bugs that share it.
+
+A bug's page judges the evidence, and lists filter on the spans, which the same rules gave. So the two agree.
+Release dates never decide "affected", so they are applied only when a page is read.
+"""
 
 from collections.abc import Collection, Mapping
 from hashlib import blake2b

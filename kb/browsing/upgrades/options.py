@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from django.db.models import Case, Count, Q, QuerySet, Sum, When
@@ -132,7 +133,8 @@ class OptionCounter:
             )
             columns = (f"record__spans__{name}" for name in ("start", "end", "exposure", "rests_on"))
             rows = spans.values_list(*columns).annotate(bugs=Count("*"), weight=_WEIGHT)
-            for start, end, exposure, rests_on, count, weight in cached(rows, list):
+            totals: list[Any] = cached(rows, list)
+            for start, end, exposure, rests_on, count, weight in totals:
                 reach = slice(bisect_left(keys, bytes(start)), bisect_left(keys, bytes(end)))
                 yield reach, exposure, rests_on, (count, weight)
 
