@@ -1,59 +1,66 @@
 """Times the search in words through each interface, beside a BM25 query in the same run.
 
-    python -m benchmarks.words FOLDER [--database URL]
+    python -m benchmarks.words FOLDER [--bases DIR] [--postgresql URL]
 
 The folder has `bugs.jsonl` and `words.jsonl`: see benchmarks.labelled. benchmarks.growth times larger bases.
 """
 
 import argparse
-import os
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import requests
 
+from benchmarks import labelled
 from benchmarks.corpus import Corpus
-from benchmarks.labelled import Entry, read
+from benchmarks.kept_bases import Settings, imported
 from benchmarks.matching import bm25
-from benchmarks.own_base import opened
 from benchmarks.serving import serving, timed
-from benchmarks.words_fit import fill
+
+_WARM_UP = 20
+_TYPED_SO_FAR = 12
 
 
-def show(name: str, action: Callable[[Entry], object], questions: list[Entry]) -> float:
-    timed(action, questions[:20])
-    _, median, p95 = timed(action, questions)
-    print(f"{name:34} median {median:6.1f} ms  p95 {p95:6.1f} ms", flush=True)
+def median_time(name: str, ask: Callable[[str], object], texts: list[str]) -> float:
+    """Prints the median and the 95th percentile, and returns the median."""
+    timed(ask, texts[:_WARM_UP])
+    _, median, p95 = timed(ask, texts)
+    print(f"{name:20} median {median:6.1f} ms  p95 {p95:6.1f} ms", flush=True)
     return median
 
 
-def time_interfaces(bugs: list[Entry], questions: list[Entry]) -> None:
-    peer = bm25(Corpus(bugs, questions))
-    peer_median = show("BM25", lambda each: peer(each["text"]), questions)
-    with serving(os.environ) as server:
+def time_interfaces(settings: Settings, texts: list[str]) -> float:
+    """Returns the median of the match API."""
+    with serving(settings) as server:
 
-        def send(path: str, **how: dict[str, str]) -> None:
-            method = "GET" if "params" in how else "POST"
-            requests.request(method, server.url + path, timeout=120, **how).raise_for_status()  # type: ignore[arg-type]
+        def get(path: str, text: str) -> None:
+            requests.get(server.url + path, {"q": text}, timeout=120).raise_for_status()
 
-        median = show("API, 50 matches", lambda each: server.match(each["text"]), questions)
-        show("Results page", lambda each: send("/", params={"q": each["text"]}), questions)
-        show("API, list of bugs", lambda each: send("/api/v1/bugs", params={"q": each["text"]}), questions)
-        show(
-            "Suggestions",
-            lambda each: send("/search/suggestions/", data={"text": each["text"][:12]}),
-            questions,
-        )
-    print(f"The API's median is {median / peer_median:.2f} of BM25's.")
+        def suggest(text: str) -> None:
+            typed = {"text": text[:_TYPED_SO_FAR]}
+            requests.post(f"{server.url}/search/suggestions/", typed, timeout=120).raise_for_status()
+
+        median = median_time("API, 50 matches", server.match, texts)
+        median_time("Results page", lambda text: get("/", text), texts)
+        median_time("API, list of bugs", lambda text: get("/api/v1/bugs", text), texts)
+        median_time("Suggestions", suggest, texts)
+    return median
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    with opened(parser) as options:
-        questions = list(read(options.folder, "words"))
-        fill(options.folder, questions)
-        time_interfaces(list(read(options.folder, "bugs")), questions)
+    parser.add_argument("--bases", type=Path, help="keep the imported base here, and use it again")
+    parser.add_argument("--postgresql", metavar="URL", help="a server on which to create the database")
+    options = parser.parse_args()
+    bugs = list(labelled.without_questions(options.folder))
+    texts = [each["text"] for each in labelled.read(options.folder, "words")]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.bases or Path(scratch)) / f"kb_{options.folder.name}"
+        settings = imported(bugs, folder, options.postgresql)
+        peer = median_time("BM25", bm25(Corpus(bugs, [])), texts)
+        print(f"The API's median is {time_interfaces(settings, texts) / peer:.2f} of BM25's.")
 
 
 if __name__ == "__main__":

@@ -17,40 +17,29 @@ import numpy as np
 from django.db import connection
 from numpy.typing import NDArray
 
-from benchmarks.labelled import Entry, read
-from kb.batches import batched
+from benchmarks.kept_bases import imported
+from benchmarks.labelled import Entry, read, without_questions
 
 Floats = NDArray[np.float64]
-_PENALTY, _STEPS = 0.02, 30
+_PENALTY = 0.02  # This pulls each weight towards zero.
+_NEWTON_STEPS = 30
 
 
-class Question(NamedTuple):
+class MeasuredQuestion(NamedTuple):
     features: Floats  # A row for each candidate.
     is_right: NDArray[np.bool_]
 
 
-def open_base(folder: Path) -> None:
+def open_base(labelled_set: Path, bases: Path) -> None:
     from kb.management.database import prepare_database
 
-    folder.mkdir(parents=True, exist_ok=True)
+    imported(without_questions(labelled_set), folder := bases / f"kb_{labelled_set.name}")
     connection.close()
     connection.settings_dict["NAME"] = str(folder / "kb.sqlite3")
     prepare_database()
 
 
-def fill(folder: Path, asked: list[Entry]) -> None:
-    """Import the set into the open base, if that is empty."""
-    from kb.models import Bug
-    from kb.records import Record
-    from kb.writing import Author, store
-
-    if not Bug.objects.exists():
-        left_out = {each["id"] for each in asked}
-        for batch in batched(bug for bug in read(folder, "bugs") if bug["id"] not in left_out):
-            store([Record(**bug) for bug in batch], Author("import"))
-
-
-def measure(entry: Entry) -> Question:
+def measure(entry: Entry) -> MeasuredQuestion:
     from kb.models import Bug
     from kb.models.visibility import Operator
     from kb.search.words import ranking, results
@@ -65,14 +54,14 @@ def measure(entry: Entry) -> Question:
     likeness = ranking.title_likeness(query.text, ranking.titles_and_sighted(bug_ids, viewer)[0])
     features = [*ranking.shares_by_prominence(found), likeness, ranking.log_ages(found, now)]
     right = Bug.objects.filter(external_id__in=entry["expect"]).values_list("pk", flat=True)
-    return Question(np.column_stack(features), np.isin(bug_ids, list(right)))
+    return MeasuredQuestion(np.column_stack(features), np.isin(bug_ids, list(right)))
 
 
-def fit(questions: list[Question]) -> Floats:
+def fit(questions: list[MeasuredQuestion]) -> Floats:
     """Newton's method finds the weights under which a softmax most favours the right candidates."""
     usable = [each for each in questions if each.is_right.any()]
     weights = np.zeros(usable[0].features.shape[1])
-    for _ in range(_STEPS):
+    for _ in range(_NEWTON_STEPS):
         slope, curvature = _PENALTY * weights, _PENALTY * np.eye(len(weights))
         for features, is_right in usable:
             scores = features @ weights
@@ -84,7 +73,7 @@ def fit(questions: list[Question]) -> Floats:
     return weights
 
 
-def figures(questions: list[Question], weights: Floats) -> str:
+def shares_right(questions: list[MeasuredQuestion], weights: Floats) -> str:
     ranked = [each.is_right[np.argsort(-each.features @ weights, kind="stable")] for each in questions]
     return " / ".join(f"{np.mean([each[:depth].any() for each in ranked]):.3f}" for depth in (1, 10))
 
@@ -101,14 +90,14 @@ def main() -> None:
 
     sets = {}
     for folder in options.folders:
-        open_base(options.bases / folder.name)
-        fill(folder, asked := list(read(folder, "words")))
-        sets[folder.name] = list(map(measure, asked))
+        open_base(folder, options.bases)
+        sets[folder.name] = list(map(measure, read(folder, "words")))
     in_use = np.array([*ranking.PROMINENCE_WEIGHTS, ranking.TITLE_WEIGHT, ranking.AGE_WEIGHT])
     print("First / top ten")
     for name, questions in sets.items():
         others = [each for other, some in sets.items() if other != name for each in some]
-        print(f"{name:12} left out {figures(questions, fit(others))}, as in use {figures(questions, in_use)}")
+        left_out, as_in_use = shares_right(questions, fit(others)), shares_right(questions, in_use)
+        print(f"{name:12} left out {left_out}, as in use {as_in_use}")
     *prominences, title, age = fit([each for some in sets.values() for each in some]).round(2).tolist()
     print(f"PROMINENCE_WEIGHTS = {tuple(prominences)}\nTITLE_WEIGHT = {title}\nAGE_WEIGHT = {age}")
 

@@ -66,7 +66,7 @@ def _links(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
 
 def _visible_ties(bug_ids: Collection[int], viewer: Viewer, as_of: datetime | None) -> set[families.Tie]:
     linked = {end for pair in _links(bug_ids, viewer) for end in pair if end in bug_ids}
-    ties = families.visible_ties(linked, viewer)
+    ties = families.visible_ties(linked, viewer) if linked else set()
     if not (ties and as_of):
         return ties
     later = Bug.objects.filter(pk__in=listed(families.members(ties)), created__gt=as_of)
