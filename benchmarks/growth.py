@@ -3,7 +3,8 @@
     python -m benchmarks.growth FOLDER --bases DIR [--postgresql URL] [--sizes 100000 1000000]
 
 The folder is a labelled set with `queries` and `words`: see benchmarks.labelled. It is imported once, and
-grown as benchmarks.copies says. The bases are kept, so a second run only times them.
+grown as benchmarks.copies says. The bases are kept, so a second run only times them, and no longer
+reads them from disk.
 
 Each base has a process of its own, which sends requests through all the middleware but over no socket. The
 bases take turns at each question, so that a busy machine slows them alike.
