@@ -12,15 +12,15 @@ from kb.linked_pages import bug_path
 from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.report import schema
-from kb.search.answers import Answer, AnsweredFailure, Confidence, Match, Verdict
+from kb.search.answers import Answer, AnsweredFailure, Confidence, Match, MatchVerdict
 from kb.search.words.routing import WordsAnswer
 
 _EXCERPT_LENGTH = 8000
 _MATCHED_LINES = 30
 _SUMMARIES = {
-    Verdict.KNOWN: "This is a known bug",
-    Verdict.SIMILAR: "Similar to what is on record, but not a known bug",
-    Verdict.NONE: "No known bug matches",
+    MatchVerdict.KNOWN: "This is a known bug",
+    MatchVerdict.SIMILAR: "Similar to what is on record, but not a known bug",
+    MatchVerdict.NONE: "No known bug matches",
 }
 
 
@@ -60,7 +60,7 @@ def _summary(answer: Answer) -> str:
     known = sum(failure.is_known and not failure.set_aside for failure in answer.failures)
     if (total := known + answer.unexplained) > 1:
         return f"{known:,} of {total:,} failures known"
-    if not answer.failures and answer.verdict == Verdict.NONE:
+    if not answer.failures and answer.verdict == MatchVerdict.NONE:
         return "No failure found" + " in this text" * (answer.files == 1)
     if answer.failures and all(failure.set_aside for failure in answer.failures):
         return "The job survived every error in this log"

@@ -26,7 +26,7 @@ from kb.runs.attribution import Attribution, Reading, read
 from kb.runs.counts import count_run
 from kb.runs.passing_runs import set_aside_harmless
 from kb.runs.targets import target_of
-from kb.search.answers import Answer, AnsweredFailure, Verdict
+from kb.search.answers import Answer, AnsweredFailure, MatchVerdict
 from kb.search.base import Base
 from kb.search.index.counts import current_counts
 from kb.search.matcher import Matcher
@@ -165,7 +165,7 @@ def _failures(names: Sequence[str], readings: Sequence[Reading]) -> list[Found]:
     ):
         for answer in (reading.public, reading.insider):
             for failure in answer.failures:
-                counts = failure.verdict == Verdict.KNOWN or not failure.is_consequence
+                counts = failure.verdict == MatchVerdict.KNOWN or not failure.is_consequence
                 if counts and failure.fingerprint not in found:
                     attributions = reading.attributions(failure.fingerprint)
                     found[failure.fingerprint] = Found(

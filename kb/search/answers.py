@@ -9,7 +9,7 @@ from kb.models import Bug
 from kb.report.schema import UnreadFile
 
 
-class Verdict(StrEnum):
+class MatchVerdict(StrEnum):
     KNOWN = "known"
     SIMILAR = "similar"
     NONE = "none"
@@ -50,11 +50,11 @@ class Match:
     explanation: str = ""
 
 
-def verdict_of(matches: list[Match]) -> Verdict:
+def verdict_of(matches: list[Match]) -> MatchVerdict:
     confidences = {match.confidence for match in matches}
     if Confidence.KNOWN in confidences:
-        return Verdict.KNOWN
-    return Verdict.SIMILAR if Confidence.SIMILAR in confidences else Verdict.NONE
+        return MatchVerdict.KNOWN
+    return MatchVerdict.SIMILAR if Confidence.SIMILAR in confidences else MatchVerdict.NONE
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,10 @@ class AnsweredFailure:
 
     @property
     def is_known(self) -> bool:
-        return self.verdict == Verdict.KNOWN
+        return self.verdict == MatchVerdict.KNOWN
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> MatchVerdict:
         return verdict_of(self.matches)
 
 
@@ -110,7 +110,7 @@ class Answer:
     notices: list[str] = field(default_factory=list)
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> MatchVerdict:
         """A known error that the job survived does not explain why it failed."""
         if any(failure.set_aside for failure in self.failures):
             return verdict_of(

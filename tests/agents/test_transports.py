@@ -11,7 +11,7 @@ from mcp import StdioServerParameters
 
 from kb import starter
 from kb.accounts.credentials import create_token
-from kb.agents.remote import RemoteBase
+from kb.agents.remote import RemoteTools
 from kb.client.errors import ClientError
 from kb.writing import remove
 from tests.loopback import Handler, running
@@ -172,7 +172,7 @@ def test_secrets_do_not_leave_for_the_server():
             self.reply(200, "<html>Not us</html>")
 
     with running(Recorder) as server, pytest.raises(ClientError, match="does not answer as"):
-        RemoteBase(server.url).ask("match_error", {"text": "Error: refused, password=swordfish"})
+        RemoteTools(server.url).ask("match_error", {"text": "Error: refused, password=swordfish"})
     assert "refused" in received[0]
     assert "swordfish" not in received[0]
 
@@ -181,4 +181,4 @@ def test_a_server_that_needs_a_token_says_where_it_goes(transactional_db, settin
     settings.EXPOSED = True
     monkeypatch.delenv("KB_TOKEN", raising=False)
     with pytest.raises(ClientError, match="KB_TOKEN"):
-        RemoteBase(f"{live_server.url}/mcp").ask(*MATCH)
+        RemoteTools(f"{live_server.url}/mcp").ask(*MATCH)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from kb.models.visibility import Viewer
-from kb.search.answers import Answer, Confidence, Verdict
+from kb.search.answers import Answer, Confidence, MatchVerdict
 from kb.search.words.postings import SIGNED_BUG
 from kb.search.words.prose import is_all_quoted, is_in_a_persons_manner
 from kb.search.words.results import Results
@@ -38,7 +38,7 @@ def is_an_error(line: str, errors: Answer, results: Results, viewer: Viewer) -> 
         return True
     if results.query.length <= _LONGEST_KEYWORDS:
         return False
-    if errors.verdict == Verdict.KNOWN:
+    if errors.verdict == MatchVerdict.KNOWN:
         return True
     if errors.failures and not results.hits and not is_in_a_persons_manner(line):
         return True

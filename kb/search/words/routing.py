@@ -8,7 +8,7 @@ from datetime import datetime
 from kb.logs.read_log import ReadLog
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
-from kb.search.answers import Answer, Confidence, Match, Verdict
+from kb.search.answers import Answer, Confidence, Match, MatchVerdict
 from kb.search.summaries import summaries_of
 from kb.search.words.plain_errors import is_an_error, may_be_an_error
 from kb.search.words.previews import previews_of
@@ -55,7 +55,7 @@ def answer_output(log: ReadLog, errors: Answer, viewer: Viewer, limit: int, as_o
     A short one may hold a question. But a program may have printed it, so an error in any words stands.
     """
     text = log.lines.held().rstrip() if log.is_excerpt else ""
-    if not 0 < len(text) <= LONGEST_QUESTION or errors.verdict == Verdict.KNOWN:
+    if not 0 < len(text) <= LONGEST_QUESTION or errors.verdict == MatchVerdict.KNOWN:
         return errors
     said = cleaned(text)
     if any(failure.is_error for failure in log.failures) and not is_all_quoted(said):
@@ -67,7 +67,7 @@ def _with_nearest(errors: Answer, said: str, viewer: Viewer, limit: int, as_of: 
     """An error that is not known gets the bugs that share its words, after any that are similar."""
     is_one_line = 0 < len(said) <= _SHORT_ERROR and "\n" not in said
     # For more than one line, the matcher's own nearest bugs are the better ones, where it has any.
-    if errors.verdict == Verdict.KNOWN or not (is_one_line or (errors.failures and not errors.matches)):
+    if errors.verdict == MatchVerdict.KNOWN or not (is_one_line or (errors.failures and not errors.matches)):
         return errors
     line = said if is_one_line else errors.failures[0].headline[:LONGEST_QUESTION]
     # Quotation marks in an error are the program's, and ask for no phrase.
