@@ -12,11 +12,11 @@ from typing import NamedTuple
 from kb.editing.symptom_warnings import left_unmatched
 from kb.importing.id_clashes import IdClash, id_may_be_shared, is_same_bug, is_stored_bug
 from kb.importing.preparing import storable
+from kb.importing.repeated_records import contradicts, fields_replaced, joined
 from kb.importing.stored_keys import under_stored_keys
 from kb.models import Bug
 from kb.models.visibility import Viewer, sees_restricted
 from kb.records import BugKey, Record
-from kb.sources.addresses import is_digest
 from kb.sources.entries import MALFORMED, Refusal, TrackerReport, cause_of
 from kb.sources.plain.exported import ExportedBug
 from kb.writing import records_of
@@ -119,7 +119,7 @@ class Plan:
             first = firsts.setdefault(record.key, record)
             if record.key in self._hidden:
                 self._refuse(record, "Your account may not change this bug.")
-            elif _contradicts(record, first):
+            elif contradicts(record, first):
                 kept, left_out = first.title[:100], record.title[:100]
                 cause = f"“{kept}” has the id {record.id} too, so “{left_out}” was left out."
                 self.refusals.append(Refusal(file, cause))
@@ -155,9 +155,9 @@ class Plan:
                 self._add_past(record)
             if before or not draft or draft.key != record.key:
                 draft = storable(record, before)
-            self._records[record.key] = _joined(earlier, draft)
+            self._records[record.key] = joined(earlier, draft)
             if earlier and not isinstance(record, TrackerReport):
-                self._overridden[record.key] = _fields_replaced(earlier, draft)
+                self._overridden[record.key] = fields_replaced(earlier, draft)
         except MALFORMED as error:
             self._refuse(record, cause_of(error))
 
@@ -181,26 +181,3 @@ def _revisions_of(ids: set[str]) -> dict[str, set[tuple[int, int]]]:
     ):
         revisions[bug_id].add((pk, revision))
     return revisions
-
-
-def _contradicts(record: Record, first: Record) -> bool:
-    """A file may hold several versions of one bug, but not two bugs with one id."""
-    is_plain = not (
-        isinstance(record, TrackerReport) or isinstance(first, TrackerReport) or is_digest(record.id)
-    )
-    return is_plain and record is not first and not is_same_bug(record, first)
-
-
-def _fields_replaced(earlier: Record, later: Record) -> list[str]:
-    stated = (name for name in Record.model_fields if name in later.model_fields_set - {"restricted"})
-    return [
-        name for name in stated if getattr(earlier, name) and getattr(earlier, name) != getattr(later, name)
-    ]
-
-
-def _joined(earlier: Record | None, later: Record) -> Record:
-    """Joins two records of one bug in a batch, with the result that two batches would give."""
-    if not earlier:
-        return later
-    stated = {name: getattr(later, name) for name in later.model_fields_set}
-    return earlier.but(**stated | {"restricted": earlier.restricted or later.restricted})
