@@ -34,7 +34,7 @@ from kb.records import (
 )
 from kb.writing import Author, Stored, edit, records_of, store
 from kb.writing.catalog import details_of
-from kb.writing.history import Difference, applied, as_of, differences, is_restricted
+from kb.writing.history import FieldChange, applied, as_of, differences, is_restricted
 from kb.writing.item_identity import identity
 from kb.writing.references import bugs_by_key
 from kb.writing.rows import heirs_of
@@ -98,7 +98,7 @@ def _refuse_out_of_reach(stored: Record | None, wanted: Record, user: User) -> N
         raise RefusedError("Your account may not add this. Ask someone who reads restricted records.")
 
 
-def _contradicted_errata(changes: Sequence[Difference], user: User) -> Iterator[Conflict]:
+def _contradicted_errata(changes: Sequence[FieldChange], user: User) -> Iterator[Conflict]:
     """An erratum that is new to this bug may be on record for others, with other details."""
     added = {new.name: new for field, old, new in changes if field == "errata" and old is None and new}
     for erratum in Erratum.objects.visible_to(user).filter(name__in=added) if added else ():
@@ -140,7 +140,7 @@ def add_comment(bug: Bug, body: str, user: User, restricted: bool = False) -> St
     return add_item(bug, "comments", comment, user)
 
 
-def _checked(before: Record, after: Record, user: User) -> Sequence[Difference]:
+def _checked(before: Record, after: Record, user: User) -> Sequence[FieldChange]:
     found = []
     for field, old, new in differences(before, _with_recorded_errata_names(before, after)):
         if (new if field == "restricted" else is_restricted(new)) and not sees_restricted(user):
@@ -151,7 +151,7 @@ def _checked(before: Record, after: Record, user: User) -> Sequence[Difference]:
             new = _checked_erratum(new, after.product)
         elif isinstance(new, LinkRecord):
             new = checked_link(before.key, new, user)
-        found.append(Difference(field, old, new))
+        found.append(FieldChange(field, old, new))
     return found
 
 

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from kb.records import ErratumRecord, LinkRecord, Plain, Record
 from kb.versions import branch_of
-from kb.writing.history import Difference, differences
+from kb.writing.history import FieldChange, differences
 from kb.writing.item_identity import identity
 from kb.writing.parts import SCALARS
 
@@ -47,11 +47,11 @@ def refuse_unseen(conflicts: Iterable[Conflict], seen: Collection[str]) -> None:
 
 
 def join_changes(
-    mine: Sequence[Difference], base: Record, now: Record
-) -> tuple[list[Difference], list[Conflict]]:
+    mine: Sequence[FieldChange], base: Record, now: Record
+) -> tuple[list[FieldChange], list[Conflict]]:
     """Restates my changes to `base` as changes to `now`, and lists what of theirs those would overwrite."""
     theirs = list(differences(base, now))
-    steps: list[Difference | Conflict] = []
+    steps: list[FieldChange | Conflict] = []
     for field in dict.fromkeys(each.field for each in mine):
         own, others = ([each for each in side if each.field == field] for side in (mine, theirs))
         held = getattr(now, field)
@@ -62,20 +62,20 @@ def join_changes(
         else:
             steps += _join_items(own, others, held)
     return (
-        [each for each in steps if isinstance(each, Difference) and each.old != each.new],
+        [each for each in steps if isinstance(each, FieldChange) and each.old != each.new],
         [each for each in steps if isinstance(each, Conflict)],
     )
 
 
-def _join_value(mine: Difference, held: Any) -> Iterator[Difference | Conflict]:
+def _join_value(mine: FieldChange, held: Any) -> Iterator[FieldChange | Conflict]:
     if held not in (mine.old, mine.new):
         yield Conflict(mine.field, held, mine.new)
     yield mine._replace(old=held)
 
 
 def _join_names(
-    mine: Sequence[Difference], theirs: Sequence[Difference], base: Sequence[str], held: Sequence[str]
-) -> Iterator[Difference | Conflict]:
+    mine: Sequence[FieldChange], theirs: Sequence[FieldChange], base: Sequence[str], held: Sequence[str]
+) -> Iterator[FieldChange | Conflict]:
     """Joins lists of versions or platforms. Both sides' additions stay, unless they fill the same place."""
     field = mine[0].field
     (my_old, my_new), (their_old, their_new) = (
@@ -90,13 +90,13 @@ def _join_names(
     # The person sees one box, so what it holds becomes the whole list.
     wanted = [name for name in base if name not in my_old] + [each.new for each in mine if each.new]
     yield Conflict(field, ", ".join(held), ", ".join(wanted))
-    yield from (Difference(field, name, None) for name in held if name not in wanted)
-    yield from (Difference(field, None, name) for name in wanted if name not in held)
+    yield from (FieldChange(field, name, None) for name in held if name not in wanted)
+    yield from (FieldChange(field, None, name) for name in wanted if name not in held)
 
 
 def _join_items(
-    mine: Sequence[Difference], theirs: Sequence[Difference], held: Sequence[Plain]
-) -> Iterator[Difference | Conflict]:
+    mine: Sequence[FieldChange], theirs: Sequence[FieldChange], held: Sequence[Plain]
+) -> Iterator[FieldChange | Conflict]:
     became = {each.old: each.new for each in theirs}
     leaving = {became.get(each.old, each.old) for each in mine if each.old}
     staying = {_place(item): item for item in held if item not in leaving}
@@ -109,7 +109,7 @@ def _join_items(
             new = current.but(**{name: value for name, value in new if value != getattr(old, name)})
         if current not in (old, new):
             yield Conflict(field, current, new)
-        yield Difference(field, current, new)
+        yield FieldChange(field, current, new)
 
 
 def _place(item: Plain) -> object:
@@ -118,16 +118,16 @@ def _place(item: Plain) -> object:
     return "duplicate_of" if is_original else identity(item)
 
 
-def _join_addition(field: str, held: Any, new: Any) -> Iterator[Difference | Conflict]:
+def _join_addition(field: str, held: Any, new: Any) -> Iterator[FieldChange | Conflict]:
     if held is None:
-        yield Difference(field, None, new)
+        yield FieldChange(field, None, new)
         return
     merged = with_held_details(new, held) if identity(new) == identity(held) else new
     # What an import only suggested is nobody's work, but an erratum's details belong to all its bugs.
     is_guess = getattr(held, "suggested", False) and not isinstance(held, ErratumRecord)
     if details_disagree(new, held) and not is_guess:
         yield Conflict(field, held, merged)
-    yield Difference(field, held, merged)
+    yield FieldChange(field, held, merged)
 
 
 def with_held_details(new: Any, held: Any) -> Any:

@@ -17,7 +17,7 @@ from kb.sources.entries import MALFORMED, TrackerReport
 from kb.sources.plain.exported import ExportedBug
 from kb.sources.report_records import updated
 from kb.writing import derived
-from kb.writing.merging import cleaned
+from kb.writing.reconciling import cleaned
 
 # Starting the processes would take longer than they could save on an import of this many batches.
 _FEW_BATCHES = 2

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from kb.models import Bug, BugErratum, Erratum
 from kb.records import Advisory, BugKey, ErratumDetails, ErratumRecord, Record
 from kb.writing.catalog import details_of
-from kb.writing.history import Author, Difference, edits_by_hand
-from kb.writing.merging import canonical, merged
+from kb.writing.history import Author, FieldChange, edits_by_hand
 from kb.writing.parts import records_of
 from kb.writing.purged import scrubber
+from kb.writing.reconciling import canonical, reconciled
 from kb.writing.references import bugs_meant
-from kb.writing.rows import Differences, heirs_of, revise, write, writing
+from kb.writing.rows import ChangesByBug, heirs_of, revise, write, writing
 from kb.writing.writer import Outcome
 
 _ADVISORY = Author("advisory")
@@ -30,11 +30,11 @@ def store_advisory(advisory: Advisory, author: Author = _ADVISORY) -> Outcome:
 
         erratum = catalog.erratum(_without_edited_details(advisory, edits), overwrite=True)
         stated = ErratumRecord.model_validate(details_of(erratum))
-        changes: Differences = {}
+        changes: ChangesByBug = {}
         for bug, before in zip(bugs, records, strict=True):
             after = before
             if all(each.name != stated.name for each in before.errata):
-                after = merged(
+                after = reconciled(
                     before, Record(id=before.id, title=before.title, errata=(stated,)), edits[bug.pk]
                 )
             changes |= revise(bug, before, canonical(after, catalog), catalog)
@@ -45,7 +45,7 @@ def store_advisory(advisory: Advisory, author: Author = _ADVISORY) -> Outcome:
     return Outcome.UPDATED if changes or awaited or catalog.changed_errata else Outcome.UNCHANGED
 
 
-def _without_edited_details(advisory: Advisory, edits: dict[int, list[Difference]]) -> ErratumDetails:
+def _without_edited_details(advisory: Advisory, edits: dict[int, list[FieldChange]]) -> ErratumDetails:
     corrected = {
         name
         for found in edits.values()

@@ -10,15 +10,15 @@ from kb.batches import batched
 from kb.models import Bug, BugErratum, BugLink, Change, Erratum, Release
 from kb.models.history import MergedBug
 from kb.records import BugKey
-from kb.writing.history import Difference, is_restricted
+from kb.writing.history import FieldChange, is_restricted
 from kb.writing.references import bugs_meant
 
 
-def restrict_link_history(entries: Sequence[Change], changes: Mapping[Bug, Sequence[Difference]]) -> None:
+def restrict_link_history(entries: Sequence[Change], changes: Mapping[Bug, Sequence[FieldChange]]) -> None:
     """Restrict the history that names a restricted bug: these unsaved entries, and earlier ones."""
     for entry in _naming_restricted([entry for entry in entries if entry.field == "links"]):
         entry.restricted = True
-    closed = [bug for bug, found in changes.items() if Difference("restricted", False, True) in found]
+    closed = [bug for bug, found in changes.items() if FieldChange("restricted", False, True) in found]
     restrict_earlier_links_to(closed)
 
 
@@ -46,10 +46,10 @@ def _naming_restricted(entries: Sequence[Change]) -> list[Change]:
     return [entry for entry in entries if named(entry) & hidden]
 
 
-def errata_leaving_unseen(changes: Mapping[Bug, Sequence[Difference]]) -> Iterator[str]:
+def errata_leaving_unseen(changes: Mapping[Bug, Sequence[FieldChange]]) -> Iterator[str]:
     """The names of the errata that these changes take from a restricted bug, or that were restricted."""
     for bug, found in changes.items():
-        was_restricted = bug.restricted or Difference("restricted", True, False) in found
+        was_restricted = bug.restricted or FieldChange("restricted", True, False) in found
         for field, old, new in found:
             if field == "errata" and old and not new and (was_restricted or is_restricted(old)):
                 yield old.name

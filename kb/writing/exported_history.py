@@ -11,7 +11,7 @@ from kb.models.visibility import Viewer
 from kb.records import BugKey, Record
 from kb.sources.entries import SourceError
 from kb.sources.plain.exported import ExportedBug, HandEdit, SecretFingerprint
-from kb.writing.history import Difference, edits_by_hand, is_restricted
+from kb.writing.history import FieldChange, edits_by_hand, is_restricted
 from kb.writing.parts import LISTS, SCALARS, records_of
 from kb.writing.purged import scrubber
 from kb.writing.references import bugs_by_key
@@ -37,13 +37,13 @@ def exported_records(bugs: Sequence[Bug], viewer: Viewer) -> Iterator[Record]:
         yield ExportedBug.model_validate(dict(record) | past) if any(past.values()) else record
 
 
-def read_edits(exported: ExportedBug) -> list[Difference]:
+def read_edits(exported: ExportedBug) -> list[FieldChange]:
     """Raises if one of them is not a value that its field can hold."""
     found = []
     for edit in exported.edits:
         if edit.field not in _EDITABLE:
             raise SourceError(f"edits: there is no field {edit.field}.")
-        difference = Difference.of(Change(field=edit.field, old=edit.old, new=edit.new))
+        difference = FieldChange.of(Change(field=edit.field, old=edit.old, new=edit.new))
         if edit.field in SCALARS:
             Record.model_validate({"id": "1", "title": "Any"} | {edit.field: difference.new})
         found.append(difference)
@@ -65,7 +65,7 @@ def _adopt_edits(bug: Bug, exported: ExportedBug, *, is_new: bool) -> None:
     """Where both bases changed the same thing since they parted, this one's edit stays."""
     scrub = scrubber()
     arriving = [
-        Difference(field, *(Record.rewritten_value(field, value, scrub) for value in (old, new)))
+        FieldChange(field, *(Record.rewritten_value(field, value, scrub) for value in (old, new)))
         for field, old, new in read_edits(exported)
     ]
     held = Counter(edits_by_hand([bug])[bug.pk])

@@ -31,7 +31,7 @@ class Author:
         return cls(str(user)[:200], by_hand=True, user=user)
 
 
-class Difference(NamedTuple):
+class FieldChange(NamedTuple):
     """In a list, an added item has no `old` and a removed one has no `new`."""
 
     field: str
@@ -61,7 +61,7 @@ class Difference(NamedTuple):
         return {getattr(item, "source", None) for item in self.items}
 
 
-_OPENING = Difference("restricted", True, False)
+_OPENING = FieldChange("restricted", True, False)
 
 
 def _read(field: str, value: Any) -> Any:
@@ -79,17 +79,17 @@ def restricted(item: Any) -> Any:
     return item.model_copy(update={"restricted": True}) if isinstance(item, Plain) else item
 
 
-def differences(before: Record, after: Record) -> Iterator[Difference]:
+def differences(before: Record, after: Record) -> Iterator[FieldChange]:
     for field in SCALARS:
         if getattr(before, field) != getattr(after, field):
-            yield Difference(field, getattr(before, field), getattr(after, field))
+            yield FieldChange(field, getattr(before, field), getattr(after, field))
     for field in LISTS:
         if getattr(before, field) != getattr(after, field):
             pairs = paired(getattr(before, field), getattr(after, field))
-            yield from (Difference(field, old, new) for old, new in pairs if old != new)
+            yield from (FieldChange(field, old, new) for old, new in pairs if old != new)
 
 
-def applied(record: Record, changes: Iterable[Difference]) -> Record:
+def applied(record: Record, changes: Iterable[FieldChange]) -> Record:
     values: dict[str, Any] = {}
     for field, old, new in changes:
         if field in SCALARS:
@@ -111,36 +111,36 @@ def as_of(revision: int, bug: Bug, current: Record) -> Record:
     """The record as it was, except that what has since been restricted stays so."""
     undoing = []
     for change in bug.changes.filter(revision__gt=revision).reverse():
-        field, old, new = Difference.of(change)
-        undoing.append(Difference(field, new, restricted(old) if change.restricted else old))
+        field, old, new = FieldChange.of(change)
+        undoing.append(FieldChange(field, new, restricted(old) if change.restricted else old))
     return applied(current, undoing)
 
 
-def edits_by_hand(bugs: Collection[Bug]) -> dict[int, list[Difference]]:
+def edits_by_hand(bugs: Collection[Bug]) -> dict[int, list[FieldChange]]:
     edits = defaultdict(list)
     for change in Change.objects.filter(bug__in=bugs, by_hand=True).exclude(field="verifications"):
-        edits[change.bug_id].append(Difference.of(change))
+        edits[change.bug_id].append(FieldChange.of(change))
     return edits
 
 
-def log(bug: Bug, found: list[Difference], author: Author) -> list[Change]:
+def log(bug: Bug, found: list[FieldChange], author: Author) -> list[Change]:
     """The history entries for this revision. Earlier entries about what it hides are restricted here."""
     hidden, hidden_comments = _hidden_by(found, author)
     # Whoever lifts a restriction has seen the bug as it is now, not what was cut from it on the way.
     is_opened = _OPENING in found
 
-    def reveals_hidden(difference: Difference) -> bool:
+    def reveals_hidden(difference: FieldChange) -> bool:
         if is_opened and difference != _OPENING:
             return True
         return bool(difference.subjects & hidden or difference.sources & hidden_comments)
 
-    def is_withdrawn(difference: Difference) -> bool:
+    def is_withdrawn(difference: FieldChange) -> bool:
         """Advice that left with its comment is nobody's edit, so an import may fill the field again."""
         return bool(hidden_comments) and difference.field in ADVICE and not difference.new
 
     if hidden or is_opened:
         earlier = [
-            each.pk for each in bug.changes.filter(restricted=False) if reveals_hidden(Difference.of(each))
+            each.pk for each in bug.changes.filter(restricted=False) if reveals_hidden(FieldChange.of(each))
         ]
         Change.objects.filter(pk__in=earlier).update(restricted=True)
     return [
@@ -159,7 +159,7 @@ def log(bug: Bug, found: list[Difference], author: Author) -> list[Change]:
     ]
 
 
-def _hidden_by(found: list[Difference], author: Author) -> tuple[set[Subject], set[str]]:
+def _hidden_by(found: list[FieldChange], author: Author) -> tuple[set[Subject], set[str]]:
     """The subjects and the comments that these changes take out of sight."""
     hiding = [each for each in found if is_restricted(each.new) and not is_restricted(each.old)]
     if not author.by_hand:

@@ -21,7 +21,7 @@ from kb.models.signals import secret_purged
 from kb.models.words import WordCount, WordEntry
 from kb.records import Record
 from kb.writing import derived
-from kb.writing.history import Author, Difference
+from kb.writing.history import Author, FieldChange
 from kb.writing.leaks import MARKER, Leak
 from kb.writing.parts import records_of
 from kb.writing.purged import remember
@@ -175,7 +175,7 @@ def _refresh(rows: dict[Table, list[Any]]) -> None:
 
 def _check_history(changes: models.QuerySet[Any]) -> None:
     for change in changes:
-        Difference.of(change)
+        FieldChange.of(change)
 
 
 def _erase_freed_space() -> None:

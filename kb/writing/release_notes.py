@@ -11,7 +11,7 @@ from kb.records import BugKey, Record
 from kb.sources.addresses import Site, bug_page, may_be_same
 from kb.sources.mining.fixes import change_key
 from kb.writing.catalog import Catalog
-from kb.writing.history import Difference
+from kb.writing.history import FieldChange
 
 
 class NotedFixes:
@@ -30,7 +30,7 @@ class NotedFixes:
             for row in NotedFix.objects.filter(external_id__in=ids).select_related("release"):
                 self._rows[row.external_id].append(row)
 
-    def added_to(self, record: Record, edits: Sequence[Difference], catalog: Catalog) -> Record:
+    def added_to(self, record: Record, edits: Sequence[FieldChange], catalog: Catalog) -> Record:
         """A version that a person took off the bug stays off."""
         keys = [*_keys(record), *self._merged[record.key]] if self._rows else []
         releases = [row.release for key in keys for row in self._rows[key.id] if _is_about(row, key)]

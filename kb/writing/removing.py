@@ -7,9 +7,9 @@ from kb.models import Bug, BugLink, Change, Verification
 from kb.models.signals import bugs_merging
 from kb.records import Record
 from kb.writing import derived, embargo
-from kb.writing.absorbing import absorbed
 from kb.writing.history import Author
-from kb.writing.merging import canonical
+from kb.writing.merged_record import absorbed
+from kb.writing.reconciling import canonical
 from kb.writing.rows import current, revise, write, writing
 from kb.writing.writer import Outcome, Stored
 

@@ -12,11 +12,11 @@ from kb.records import BugKey, ErratumRecord, Record
 from kb.search.analyses import Analyses
 from kb.writing import derived, embargo
 from kb.writing.catalog import Catalog
-from kb.writing.history import Author, Difference, differences, log
+from kb.writing.history import Author, FieldChange, differences, log
 from kb.writing.parts import PARTS, Part, bug_columns, records_of
 from kb.writing.references import connect_links
 
-Differences = dict[Bug, list[Difference]]
+ChangesByBug = dict[Bug, list[FieldChange]]
 # What decides whether a failure is this bug, and for whom.
 _MATCHED_FIELDS = {
     "title",
@@ -54,7 +54,7 @@ def heirs_of(keys: Collection[BugKey]) -> dict[BugKey, int]:
     return {key: heirs[key] for key in keys if key in heirs}
 
 
-def revise(bug: Bug, before: Record, after: Record, catalog: Catalog) -> Differences:
+def revise(bug: Bug, before: Record, after: Record, catalog: Catalog) -> ChangesByBug:
     """Give the bug its next revision if the records differ. Pass the result to `write`."""
     if not (found := list(differences(before, after))):
         return {}
@@ -65,7 +65,7 @@ def revise(bug: Bug, before: Record, after: Record, catalog: Catalog) -> Differe
     return {bug: found}
 
 
-def write(changes: Differences, author: Author, catalog: Catalog, analyses: Analyses | None = None) -> None:
+def write(changes: ChangesByBug, author: Author, catalog: Catalog, analyses: Analyses | None = None) -> None:
     """Make the rows of each list match, then the history and everything that is derived."""
     if not changes:
         return
@@ -85,11 +85,11 @@ def write(changes: Differences, author: Author, catalog: Catalog, analyses: Anal
     derived.refresh([bug.pk for bug in changes], matched_as_before, analyses)
 
 
-def _bears_on_matching(found: list[Difference]) -> bool:
+def _bears_on_matching(found: list[FieldChange]) -> bool:
     return any(each.field in _MATCHED_FIELDS for each in found)
 
 
-def _write_part(part: Part, changes: Differences, catalog: Catalog) -> None:
+def _write_part(part: Part, changes: ChangesByBug, catalog: Catalog) -> None:
     mine = [(bug, each) for bug, found in changes.items() for each in found if each.field in part.fields]
     if existing := [(bug, each) for bug, each in mine if each.old is not None]:
         rows = part.rows({bug for bug, _ in existing})

@@ -8,22 +8,22 @@ from kb.models import Bug, Erratum
 from kb.models.inserting import insert_values
 from kb.records import BugKey, Record
 from kb.search.analyses import Analyses
-from kb.writing.absorbing import absorbed
 from kb.writing.catalog import Catalog
-from kb.writing.history import Author, Difference, applied, differences, edits_by_hand
-from kb.writing.merging import (
+from kb.writing.history import Author, FieldChange, applied, differences, edits_by_hand
+from kb.writing.merged_record import absorbed
+from kb.writing.parts import bug_columns, records_of
+from kb.writing.purged import purged_secrets, scrubber
+from kb.writing.reconciling import (
     alters_verification,
     canonical,
     cleaned,
-    merged,
     named_as_stored,
+    reconciled,
     with_recorded_errata,
 )
-from kb.writing.parts import bug_columns, records_of
-from kb.writing.purged import purged_secrets, scrubber
 from kb.writing.references import bugs_by_key, connect_errata
 from kb.writing.release_notes import NotedFixes
-from kb.writing.rows import Differences, current, heirs_of, revise, write, writing
+from kb.writing.rows import ChangesByBug, current, heirs_of, revise, write, writing
 from kb.writing.visible import within_reach
 
 _NOTHING = Record.model_construct(id="", title="")
@@ -79,11 +79,11 @@ def _store(
     edits = edits_by_hand(bugs.values())
     noted = NotedFixes([*incoming.values(), *stored.values()], bugs.values())
 
-    changes: Differences = {}
+    changes: ChangesByBug = {}
     for key, bug in (bugs | created).items():
         before = stored.get(key)
         stated = _allowed(before, incoming[key], author)
-        after = canonical(merged(before, stated, edits[bug.pk]) if before else stated, catalog)
+        after = canonical(reconciled(before, stated, edits[bug.pk]) if before else stated, catalog)
         after = noted.added_to(after, edits[bug.pk], catalog)
         if before and key in bugs:
             changes |= revise(bug, before, after, catalog)
@@ -102,7 +102,9 @@ def _allowed(stored: Record | None, incoming: Record, author: Author) -> Record:
 def _enrich(heir_id: int, record: Record, author: Author, catalog: Catalog) -> Stored:
     """Import a report whose bug was merged into another."""
     bug, before = current(heir_id)
-    after = merged(before, _allowed(before, absorbed(before, record), author), edits_by_hand([bug])[bug.pk])
+    after = reconciled(
+        before, _allowed(before, absorbed(before, record), author), edits_by_hand([bug])[bug.pk]
+    )
     changes = revise(bug, before, canonical(after, catalog), catalog)
     write(changes, author, catalog)
     return _stored(bug, changes)
@@ -125,7 +127,7 @@ def edit(bug: Bug, change: Callable[[Record], Record], author: Author) -> Stored
     return _stored(bug, changes)
 
 
-def _correct_errata(bug: Bug, product: str, wanted: Sequence[Difference], catalog: Catalog) -> Differences:
+def _correct_errata(bug: Bug, product: str, wanted: Sequence[FieldChange], catalog: Catalog) -> ChangesByBug:
     """A person can change or clear an erratum's details, and so changes the other bugs that it covers."""
     corrections = [
         (old, new) for field, old, new in wanted if field == "errata" and old and new and old.name == new.name
@@ -144,7 +146,7 @@ def _correct_errata(bug: Bug, product: str, wanted: Sequence[Difference], catalo
         }
         Erratum.objects.filter(pk=erratum.pk).update(**cleared)
 
-    changes: Differences = {}
+    changes: ChangesByBug = {}
     for other, before, after in zip(others, records, records_of(others), strict=True):
         changes |= revise(other, before, after, catalog)
     return changes
@@ -156,5 +158,5 @@ def _create(records: Sequence[Record], catalog: Catalog) -> dict[BugKey, Bug]:
     return {record.key: bugs[record.key] for record in records}
 
 
-def _stored(bug: Bug, changes: Differences) -> Stored:
+def _stored(bug: Bug, changes: ChangesByBug) -> Stored:
     return Stored(bug, Outcome.UPDATED if bug in changes else Outcome.UNCHANGED)

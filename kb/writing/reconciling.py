@@ -12,7 +12,7 @@ from kb.records import Record, SymptomRecord, VerificationRecord
 from kb.redaction.redact import redact
 from kb.sources.mining.advice import ADVICE, copied_text
 from kb.writing.catalog import Catalog, details_of
-from kb.writing.history import Difference, is_restricted, restricted
+from kb.writing.history import FieldChange, is_restricted, restricted
 from kb.writing.item_identity import identity, is_same_error, paired
 from kb.writing.parts import LISTS, SCALARS
 
@@ -30,7 +30,7 @@ def cleaned(record: Record) -> Record:
     return record.model_copy(update={"symptoms": symptoms})
 
 
-def merged(stored: Record, incoming: Record, edits: Sequence[Difference]) -> Record:
+def reconciled(stored: Record, incoming: Record, edits: Sequence[FieldChange]) -> Record:
     """The stored record, updated by the incoming one wherever no person has had a say.
 
     An import never lifts a restriction: it may be reading a copy that is older than the restriction.
@@ -67,7 +67,7 @@ def _updated(held: Sequence[Any], stated: Sequence[Any], *, keep_omitted: bool) 
     return items
 
 
-def _edited_again(items: list[Any], edits: Sequence[Difference], held: Sequence[Any]) -> tuple[Any, ...]:
+def _edited_again(items: list[Any], edits: Sequence[FieldChange], held: Sequence[Any]) -> tuple[Any, ...]:
     """Repeat people's edits, also on an item that its source has since changed a little."""
     if not edits:
         return tuple(dict.fromkeys(items))
@@ -101,7 +101,7 @@ def settled(old: VerificationRecord | None, new: VerificationRecord | None) -> V
     )
 
 
-def alters_verification(difference: Difference) -> bool:
+def alters_verification(difference: FieldChange) -> bool:
     field, old, new = difference
     if field != "verifications" or old is None:
         return False

@@ -8,8 +8,8 @@ from kb.records import CommentRecord, Record, SymptomRecord
 from kb.sources.mining.advice import ADVICE, attributed, copied_text, source_of
 from kb.writing.history import restricted
 from kb.writing.item_identity import identity, is_same_error, paired
-from kb.writing.merging import FACTS, RULE, settled
 from kb.writing.parts import LISTS, SCALARS
+from kb.writing.reconciling import FACTS, RULE, settled
 
 
 def absorbed(kept: Record, other: Record) -> Record:
