@@ -16,6 +16,8 @@ Scores = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 _LEAST_SHARE = 0.25
 _FAR_BEHIND = 4
+# How much of a failure another bug explains, as a share of what the bug in question does.
+_COMPETES_FROM, _RIVAL_FROM = 0.5, 0.9
 
 
 class StoredProfile(NamedTuple):
@@ -33,20 +35,24 @@ class Ranking(NamedTuple):
     likeness: Scores  # The mean of that and the reverse, or 0 where both are under a quarter.
 
     def standing(self, candidate: int, families: NDArray[np.int64], context: "Ranking") -> dict[str, float]:
-        """How one bug ranks for this text, and for the paste around it. Its own family holds no rivals."""
+        """The features of one bug, with how it compares to the bugs of other families.
+
+        This ranking is for one failure, and `context` for the whole paste around it.
+        """
         others = families != families[candidate]
         explained = self.features["paste_explained"]
-        is_rival = others & (explained >= 0.9 * explained[candidate])
+        own = explained[candidate]
         # A bug that explains some other failure of the paste does not compete for this one.
-        is_near = others & (explained >= 0.5 * explained[candidate])
-        lead, lead_in_paste = self._lead(candidate, others), context._lead(candidate, is_near)
+        competing = others & (explained >= _COMPETES_FROM * own)
+        lead_in_paste = context._lead(candidate, competing)
+        rivals = set(families[others & (explained >= _RIVAL_FROM * own)].tolist())
         return {name: values.item(candidate) for name, values in self.features.items()} | {
-            "lead": max(lead, 0),
+            "lead": max(self._lead(candidate, others), 0),
             "lead_in_paste": max(lead_in_paste, 0),
             "lag_in_paste": max(-lead_in_paste, 0),
             "title_in_paste": context.features["title_pairs"].item(candidate),
             "share_of_paste": context.features["paste_explained"].item(candidate),
-            "rivals": log1p(len(set(families[is_rival].tolist()))),
+            "rivals": log1p(len(rivals)),
         }
 
     def _lead(self, candidate: int, others: NDArray[np.bool_]) -> float:
