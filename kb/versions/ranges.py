@@ -93,6 +93,13 @@ class VersionRange:
     def named(self) -> list[Version]:
         return [version for version in (self.first, self.last, self.first_free) if version]
 
+    @property
+    def affected_bounds(self) -> list[Version]:
+        """Its ends that have the bug. In >=1.2.3,<=1.2.x the branch is none, since it also holds 1.2.0."""
+        if self.first and self.last and self.last.key < self.first.key:
+            return [self.first]
+        return [bound for bound in (self.first, self.last) if bound]
+
     def can_place(self, version: Version) -> bool:
         """A nightly's number does not say where on its branch it lies, and streams have no common order."""
         stream = next((bound.stream for bound in self.named if bound.stream), "")

@@ -74,7 +74,7 @@ class Timeline:
         )
         seen = [
             *self._versions(evidence.affects),
-            *(bound for each in self.ranges for bound in (each.first, each.last) if bound),
+            *(bound for each in self.ranges for bound in each.affected_bounds),
         ]
         reports = [
             *(Observation(self._position(version), version) for version in seen),
