@@ -44,13 +44,15 @@ def by_effect(
 ) -> dict[UpgradeEffect, Group]:
     """What an upgrade does to a product's bugs, the gravest first."""
     meanings = [by_verdict.VersionMeaning(each, [releases.scheme]) for each in (before, after)]
-    had, has = (by_verdict.certainty(by_verdict.affecting, [each]) for each in meanings)
-    is_either = by_verdict.affecting(meanings[:1]) | by_verdict.affecting(meanings[1:])
-    listings = releases.issues.filter(on_platform_named(platform), is_either)
-    rows = _most_severe_first(listings, by_verdict.upgrade_effect(releases, before, after), had, has)
+    was, will_be = ([by_verdict.VersionMeaning(each, [releases.scheme])] for each in (before, after))
+    listings = releases.issues.filter(on_platform_named(platform))
+    effect, has = by_verdict.upgrade_effect(releases, before, after), by_verdict.affecting(will_be)
     members: dict[UpgradeEffect, list[tuple[int, str]]] = {each: [] for each in UpgradeEffect}
-    for _, bug_id, effect, was, will_be in rows:
-        members[effect].append((bug_id, will_be if effect in by_verdict.MET_AFTERWARDS else was))
+    # A bug that the upgrade meets is as certain as it is afterwards, and any other as it was before.
+    for meanings, selected in ((will_be, has), (was, by_verdict.affecting(was) & ~has)):
+        columns = effect, by_verdict.certainty(by_verdict.affecting, meanings)
+        for _, bug_id, its_effect, certainty in _most_severe_first(listings.filter(selected), *columns):
+            members[its_effect].append((bug_id, certainty))
     return _groups(members, most, releases.viewer, after.text)
 
 

@@ -112,7 +112,7 @@ def upgrade_effect(releases: ProductReleases, before: Version, after: Version) -
     had, has = (affecting([VersionMeaning(each, [releases.scheme])]) for each in (before, after))
     if_had = Case(
         When(has, then=Value(UpgradeEffect.REMAINS.value)),
-        When(_free_of(releases, after), then=Value(UpgradeEffect.LEFT.value)),
+        When(_with_span(_freeing(releases, after) & had), then=Value(UpgradeEffect.LEFT.value)),
         default=Value(UpgradeEffect.UNCLEAR.value),
     )
     return Case(When(had, then=if_had), When(has, then=Value(UpgradeEffect.NEW.value)))
@@ -128,8 +128,8 @@ def newly_met(scheme: str, before: Version, after: Version) -> Q:
     return Q(record__in=spans.filter(~Exists(earlier)).values("record"))
 
 
-def _free_of(releases: ProductReleases, version: Version) -> Q:
-    """The bugs whose verdict for this release, or for all of this branch, is fixed or not affected."""
+def _freeing(releases: ProductReleases, version: Version) -> Q:
+    """A condition on spans: those by which this release, or all this branch, is fixed or not affected."""
     inheritance = releases.dates.inheritance(version)
     inherited, missed = ([fix for fix in inheritance if inheritance[fix] is it] for it in (True, False))
     is_free = (Q(exposure=Exposure.FREE) & ~Q(rests_on__in=missed)) | Q(rests_on__in=inherited)
@@ -139,7 +139,7 @@ def _free_of(releases: ProductReleases, version: Version) -> Q:
         spans |= _overlapping([releases.scheme], RELEASES, version.stand_in, version.stand_in) & lacking_lane(
             [releases.scheme], version.stream
         )
-    return _with_span(spans & is_free)
+    return spans & is_free
 
 
 def spans_at(meaning: VersionMeaning, exposures: Collection[Exposure]) -> Q:
