@@ -1,6 +1,7 @@
 """Bases of made-up bugs."""
 
 import json
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ def write_bugs(path: Path, count: int, prefix: str) -> list[str]:
 
 @contextmanager
 def new_base(database: str, bugs: int, disk: Path | None = None) -> Iterator[Base]:
+    # Ending by an exception stops the servers, which a plain SIGTERM would leave running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with empty_base(database, disk) as base:
         base.errors = write_bugs(base.folder / "first.jsonl", bugs, "first")
         base.run("import_bugs", base.folder / "first.jsonl")

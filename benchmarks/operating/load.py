@@ -7,7 +7,6 @@ its own work, slowed by all that shares the processors: compare it with the time
 """
 
 import argparse
-import os
 import sqlite3
 import time
 from contextlib import closing
@@ -21,28 +20,39 @@ from tests.operating.bases import DATABASES, Base
 
 _FIRST_BUGS = 1000
 _FASTEST_IMPORT = 1500  # Bugs a second. The file must outlast the clients.
+_IMPORTED_WHILE_STARTING = 2000  # By then the import has started its other processes.
 _SHORT_PHASE_SECONDS = 3
 _STRETCHES = 5
+
+
+def _free_share_of_a_core() -> float:
+    """What a thread gets while the benchmark rests. If it is well under 1, other work sets the times."""
+    started, used_before = time.monotonic(), time.thread_time()
+    while time.monotonic() - started < 0.5:
+        pass
+    return (time.thread_time() - used_before) / (time.monotonic() - started)
 
 
 def trial(database: str, clients: int, seconds: int) -> None:
     """The calm traffic runs on both sides of the import, so that a drift in the machine's speed evens out."""
     with new_base(database, _FIRST_BUGS) as base:
         write_bugs(more := base.folder / "more.jsonl", _FASTEST_IMPORT * (seconds + 5), "more")
+        free_before = _free_share_of_a_core()
         with base.serving() as url:
             warm_up, alone, calm, busy = (Traffic(base, url) for _ in range(4))
             _flow(warm_up, clients, _SHORT_PHASE_SECONDS)
             _flow(alone, 1, _SHORT_PHASE_SECONDS)
             _flow(calm, clients, seconds / 2)
             with base.running("import_bugs", more) as importing:
-                while not _imported(base) and importing.poll() is None:
+                while _imported(base) < _IMPORTED_WHILE_STARTING and importing.poll() is None:
                     time.sleep(0.1)
                 undisturbed = _import_rate(base, _SHORT_PHASE_SECONDS)
                 with busy.flowing(clients):
                     rates = [_import_rate(base, seconds / _STRETCHES) for _ in range(_STRETCHES)]
                 assert importing.poll() is None, base.log()
             _flow(calm, clients, seconds / 2)
-        print(f"{database}, {clients} clients, load average {os.getloadavg()[0]:.1f}")
+        print(f"{database}, {clients} clients")
+        print(f"  free share of a core: {free_before:.0%} before, {_free_share_of_a_core():.0%} after")
         _compare(calm, busy)
         print(f"  a write alone, median in ms: {1000 * np.median(alone.times['write'] or [np.nan]):.0f}")
         stretches = ", ".join(f"{rate:,.0f}" for rate in rates)
