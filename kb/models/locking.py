@@ -80,9 +80,9 @@ class BulkWriter:
             self._shared_until = ended + self._SHARING_SECONDS
             self._rest_ends = ended + min(taken, self.TURN_SECONDS) * self._REST_FOR_EACH_SECOND
         if ended >= self._shared_until:
-            # Nobody waits, so time spent waiting for a processor must not shrink the turns. Twice the
-            # thread's own time allows for the database's share of the work.
-            taken = min(taken, 2 * (time.thread_time() - worked_before))
+            # Nobody waits, so time spent waiting for a processor must not shrink the turns without end.
+            # The factor allows for the database's share of the work.
+            taken = min(taken, 4 * (time.thread_time() - worked_before))
         self._fit_slice(items, taken)
 
     def _fit_slice(self, items: int, seconds: float) -> None:

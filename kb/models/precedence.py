@@ -9,70 +9,81 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import connection
 
-LONGEST_GIVING_WAY = 0.5
+# However many writes there are, a read goes ahead this often.
+_PATIENCE_SECONDS = 0.2
+# A write that runs or waits for longer is held up by something large, such as a purge, and not by reads.
+_SHORT_SECONDS = 2
 
 
 @dataclass(eq=False)
 class WriteRequest:
+    is_waiting: bool = False
+    since: float = field(default_factory=time.monotonic)  # When it last began to run or to wait.
     seconds_at_the_lock: float = 0.0
 
 
 _own_write: ContextVar[WriteRequest | None] = ContextVar("own_write", default=None)
-_running: set[WriteRequest] = set()
-_running_changed = threading.Condition()
+_writes: set[WriteRequest] = set()
+_writes_changed = threading.Condition()
+_first_read_in_line = threading.Lock()
 
 
 @contextmanager
 def going_first() -> Iterator[WriteRequest]:
     """Marks this thread as one that reads give way to."""
     token = _own_write.set(write := WriteRequest())
-    _running.add(write)
+    _writes.add(write)
     try:
         yield write
     finally:
         _own_write.reset(token)
-        _pause(write)
+        with _writes_changed:
+            _writes.remove(write)
+            _writes_changed.notify()
 
 
 @contextmanager
 def waiting_for_lock() -> Iterator[None]:
-    """Reads go on while a write only waits, as it does during an import's turn."""
-    started = time.monotonic()
-    if write := _own_write.get():
-        _pause(write)
+    write = _own_write.get() or WriteRequest()
+    with _writes_changed:
+        write.is_waiting, write.since = True, time.monotonic()
+        _writes_changed.notify()
     try:
         yield
     finally:
-        if write:
-            write.seconds_at_the_lock += time.monotonic() - started
-            _running.add(write)
+        write.seconds_at_the_lock += time.monotonic() - write.since
+        write.is_waiting, write.since = False, time.monotonic()
 
 
-def _pause(write: WriteRequest) -> None:
-    with _running_changed:
-        _running.discard(write)
-        if not _running:
-            _running_changed.notify_all()
+def may_read() -> bool:
+    """Not while a write runs. Nor while several wait, since whoever has the lock needs the processors."""
+    writes = list(_writes)
+    short = [write for write in writes if time.monotonic() - write.since < _SHORT_SECONDS]
+    is_backlog = len(short) == len(writes) > 1
+    return all(write.is_waiting for write in short) and not is_backlog
 
 
 @contextmanager
 def giving_way() -> Iterator[None]:
-    """Pauses this thread before each query while a write runs, up to `LONGEST_GIVING_WAY` seconds in all."""
-    patience = LONGEST_GIVING_WAY
+    """Pauses this thread before each query until `may_read`, or until its patience is used up.
+
+    Only the first paused read uses up its patience. If all did at once, they would soon all run again.
+    """
+    patience = _PATIENCE_SECONDS
 
     def give_way(execute: Callable[..., Any], *query: Any) -> Any:
         nonlocal patience
         # A thread in a transaction may hold what the write needs next.
-        if _running and patience > 0 and not connection.in_atomic_block:
-            started = time.monotonic()
-            with _running_changed:
-                _running_changed.wait_for(lambda: not _running, patience)
-            patience -= time.monotonic() - started
+        if _writes and patience > 0 and not connection.in_atomic_block and not may_read():
+            with _first_read_in_line, _writes_changed:
+                started = time.monotonic()
+                _writes_changed.wait_for(may_read, patience)
+                patience -= time.monotonic() - started
         return execute(*query)
 
     with connection.execute_wrapper(give_way):

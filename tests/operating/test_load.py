@@ -93,7 +93,7 @@ def test_turns_fit_their_time_whatever_an_item_costs(db, clock, seconds_an_item)
 def test_a_starved_machine_does_not_shrink_turns_that_nobody_waits_for(db, clock):
     clock.processor_share = 0.05
     take_turns(writer := BulkWriter(), clock, seconds_an_item=0.04)
-    assert writer.slice == pytest.approx(125, abs=1)
+    assert writer.slice == pytest.approx(62, abs=1)
 
 
 def test_a_waiting_writer_goes_next_and_the_turns_shorten(transactional_db, add_bug, clock):
@@ -126,7 +126,7 @@ def test_a_read_gives_way_to_a_write_but_not_for_long(transactional_db):
     writer.join()
 
 
-def test_reads_give_no_way_to_a_write_that_waits_for_the_lock(transactional_db, add_bug):
+def test_reads_give_no_way_to_a_lone_write_that_waits_for_the_lock(transactional_db, add_bug):
     writes = []
 
     def write():
@@ -137,10 +137,29 @@ def test_reads_give_no_way_to_a_write_that_waits_for_the_lock(transactional_db, 
     with one_writer():
         person = in_thread(write)
         until(has_waiting_writer)
-        assert not precedence._running
+        assert precedence.may_read()
     person.join()
     assert writes[0].seconds_at_the_lock > 0
     assert Bug.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("writes", "may_read"),
+    [
+        ([], True),
+        ([("runs", 0)], False),
+        ([("waits", 0)], True),
+        ([("waits", 0), ("waits", 1)], False),
+        ([("runs", 30)], True),
+        ([("runs", 30), ("runs", 0)], False),
+        ([("waits", 30), ("waits", 0), ("waits", 0)], True),
+    ],
+)
+def test_reads_give_way_only_where_that_helps(monkeypatch, writes, may_read):
+    monkeypatch.setattr(precedence, "time", SimpleNamespace(monotonic=lambda: 100))
+    pending = {precedence.WriteRequest(state == "waits", 100 - seconds) for state, seconds in writes}
+    monkeypatch.setattr(precedence, "_writes", pending)
+    assert precedence.may_read() == may_read
 
 
 def test_a_write_says_how_long_it_waited():
