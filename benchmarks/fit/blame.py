@@ -18,7 +18,15 @@ SIGNS = {
     **dict.fromkeys(("in_failed_step", "step_length", "gap_above", "first_of_its_kind", "failed_test"), 1),
     **dict.fromkeys(("exception", "diagnostic", "length", "repeats"), 1),
     **dict.fromkeys(
-        ("after_the_end", "distance_to_end", "only_a_name", "unmarked", "ends_in_exit_status"), -1
+        (
+            "after_the_end",
+            "distance_to_end",
+            "only_last_words",
+            "only_a_name",
+            "unmarked",
+            "ends_in_exit_status",
+        ),
+        -1,
     ),
     **dict.fromkeys(("logged", "place"), -1),
 }

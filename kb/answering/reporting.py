@@ -124,6 +124,7 @@ class _Reporter:
             platform_note=finding.platform_note,
             probability=round(match.probability, 3),
             explanation=match.explanation,
+            dismissed=match.is_dismissed,
         )
 
     def _version_verdict(self, bug: Bug, finding: VersionAdvice) -> schema.VersionVerdict | None:

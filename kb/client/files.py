@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from kb.files import layouts
@@ -36,12 +37,17 @@ def _uploads(names: Sequence[str]) -> Iterator[Upload | UnreadFile]:
 
 
 def _files_under(folder: str, errors: list[OSError]) -> list[str]:
-    paths = []
-    for parent, folders, files in os.walk(folder, onerror=errors.append):
+    paths, walked = [], set[Path]()
+    for parent, folders, files in os.walk(folder, onerror=errors.append, followlinks=True):
+        # A link may lead back to a folder that has been walked already.
+        if (real := Path(parent).resolve()) in walked:
+            folders.clear()
+            continue
+        walked.add(real)
         folders[:] = sorted(name for name in folders if name != ".git")
         found = (Path(parent, name) for name in sorted(files))
         paths += [path for path in found if not layouts.is_hidden(path.relative_to(folder).as_posix())]
     # A pipe or a device in a folder would never end. A link that leads nowhere is named as unread.
     names = [str(path) for path in paths if path.is_file() or not path.exists()]
-    repeated = layouts.repeated_steps(names)
+    repeated = layouts.repeated_steps(names, partial(open, mode="rb"))
     return [name for name in names if name not in repeated]

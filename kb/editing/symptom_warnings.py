@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kb.logs.signatures import pattern_error
-from kb.logs.symptoms import LONGEST_SYMPTOM, says_nothing
+from kb.logs.symptoms import LONGEST_SYMPTOM, MOST_OF_REPORT, find_symptoms, says_nothing
 from kb.models import Symptom
 from kb.records import SymptomRecord
 from kb.search.index.profiles import MOST_SYMPTOMS
@@ -19,7 +19,7 @@ def warnings_about(text: str) -> list[str]:
     return [_SAYS_NOTHING] * says_nothing(text) + [too_long] * (len(text) > LONGEST_SYMPTOM)
 
 
-def left_unmatched(symptoms: Sequence[Symptom | SymptomRecord]) -> str:
+def left_unmatched(symptoms: Sequence[Symptom | SymptomRecord], report: str) -> str:
     """What the matcher leaves out of a bug's symptoms, if anything."""
     for pattern in (each.pattern for each in symptoms if each.pattern):
         if problem := pattern_error(pattern):
@@ -28,4 +28,9 @@ def left_unmatched(symptoms: Sequence[Symptom | SymptomRecord]) -> str:
         return f"Only the latest {MOST_SYMPTOMS} of these symptoms are matched by their text."
     if any(len(each.text) > LONGEST_SYMPTOM for each in symptoms):
         return f"Only the first {LONGEST_SYMPTOM:,} characters of each symptom are matched."
+    # Reading the report again is slow, and only one that filled the limit can have passed it.
+    if len(symptoms) == MOST_OF_REPORT and len(find_symptoms(report, MOST_OF_REPORT + 1)) > MOST_OF_REPORT:
+        return (
+            f"The report quotes over {MOST_OF_REPORT} errors. Only that many became symptoms: add any others."
+        )
     return ""

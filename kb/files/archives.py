@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple
 import pyzstd
 
 from kb.files import layouts
-from kb.files.streams import TOO_MUCH, Counted, Unpacked
+from kb.files.streams import JUDGED_FROM, TOO_MUCH, Counted, Unpacked
 from kb.limits import MEGABYTE, UNPACKED_LIMIT
 from kb.logs.reading import LogTooLargeError, UnreadableLogError
 from kb.report.schema import UnreadFile
@@ -35,6 +35,8 @@ DAMAGE = (
 _TOO_MANY = f"There are over {MOST_FILES:,} files, which is the limit."
 _ZIP_IN_MEMORY = 200 * MEGABYTE
 _ZIP_LISTING = 8 * MEGABYTE
+# Deflate packs 1,000 times at best. Zips in a zip do better only where they repeat one another, as in a bomb.
+_HIGHEST_NESTED_RATIO = 1500
 _XZ_MEMORY = 200 * MEGABYTE
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
@@ -66,6 +68,7 @@ class Walk:
 
     def __init__(self) -> None:
         self._files = self._declared = 0
+        self._packed = 0  # The bytes that were given, where a pipe counts as the most that is held of one.
 
     def members(self, name: str, file: IO[bytes], *, is_named: bool = True) -> Iterator[Member | UnreadFile]:
         """A member is named by its path in the archive, after the archive's own name if that `is_named`."""
@@ -74,6 +77,7 @@ class Walk:
             size = file.seek(0, io.SEEK_END)
             file.seek(0)
         self._count(0)
+        self._packed += _ZIP_IN_MEMORY if size is None else size
         return self._open(name, Counted(file, size), f"{name}/" * is_named, 0, file if seekable else None)
 
     def _count(self, size: int) -> None:
@@ -93,10 +97,10 @@ class Walk:
             if decompress := next(
                 (each for magic, each in _DECOMPRESSORS.items() if magic.match(start)), None
             ):
-                stream.is_packed = True
-                yield from self._open(name, Counted(decompress(stream), None, stream), prefix, depth + 1)
+                stream.unpacked = Counted(decompress(stream), None, stream)
+                yield from self._open(name, stream.unpacked, prefix, depth + 1)
             elif start.startswith(_ZIP):
-                yield from self._zip(seekable or _in_memory(stream), prefix, depth)
+                yield from self._zip(name, seekable or _in_memory(stream), prefix, depth)
             elif start[257:262] == b"ustar":
                 yield from self._tar(stream, prefix, depth)
             else:
@@ -122,26 +126,42 @@ class Walk:
                 if rest.strip(b"\0"):
                     raise UnreadableLogError("More follows the tar's end. Send joined archives one by one.")
 
-    def _zip(self, file: IO[bytes], prefix: str, depth: int) -> Iterator[Member | UnreadFile]:
+    def _zip(self, own_name: str, file: IO[bytes], prefix: str, depth: int) -> Iterator[Member | UnreadFile]:
         with zipfile.ZipFile(_SmallReads(file)) as archive:
             for info in archive.infolist():
                 self._count(info.file_size)
+            if depth and self._declared > max(JUDGED_FROM, self._packed * _HIGHEST_NESTED_RATIO):
+                raise LogTooLargeError(TOO_MUCH)
+            if min((info.header_offset for info in archive.infolist()), default=0):
+                yield UnreadFile(
+                    own_name, "More stands before the zip's start. Send joined archives one by one."
+                )
             names = [] if archive.comment == layouts.CHOSEN else archive.namelist()
-            left_out = layouts.repeated_steps(names).union(filter(layouts.is_hidden, names))
+            left_out = layouts.repeated_steps(names, partial(_open_member, archive)).union(
+                filter(layouts.is_hidden, names)
+            )
             for info in archive.infolist():
                 name = prefix + info.filename
                 if info.is_dir() or info.filename in left_out:
                     continue
                 try:
-                    member = archive.open(info)
+                    member = _open_member(archive, info)
                 except (*DAMAGE, NotImplementedError, RuntimeError):
                     is_locked = info.flag_bits & 1
                     yield UnreadFile(
                         name,
-                        "It is encrypted." if is_locked else "It is damaged, or packed in an unusual way.",
+                        "It is encrypted." if is_locked else "It is damaged, or is not packed with Deflate.",
                     )
                     continue
                 yield from self._open(name, Counted(member, info.file_size), f"{name}/", depth + 1)
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> IO[bytes]:
+    """zipfile unpacks bzip2 and LZMA without any bound on memory, so those are not opened."""
+    info = archive.getinfo(member) if isinstance(member, str) else member
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise NotImplementedError
+    return archive.open(info)
 
 
 class _StrictHeader(tarfile.TarInfo):

@@ -11,7 +11,7 @@ import webencodings
 
 from kb.files import layouts
 from kb.files.archives import DAMAGE, DAMAGED, Member, Walk
-from kb.files.junit import REPORT_LIMIT, REPORT_TOO_LARGE, JUnit, read_junit, split_report
+from kb.files.junit import REPORT_LIMIT, REPORT_TOO_LARGE, JUnit, is_xml, read_junit, split_report
 from kb.files.streams import JUDGED_FROM, TOO_MUCH
 from kb.limits import LOG_LIMIT, MEGABYTE, UNPACKED_LIMIT
 from kb.logs.reading import TOO_LARGE, LogTooLargeError, UnreadableLogError, is_binary
@@ -88,7 +88,7 @@ class Bundle:
         names = ", ".join(filter(None, self.not_utf8[:_FILES_NAMED])) or "the log"
         return [
             f"Some bytes of {names}{f' and {others:,} more' * (others > 0)} are not UTF-8, and were read as "
-            f"{_REPLACEMENT}. Save it as UTF-8 in an editor, or with `iconv -f ENCODING -t UTF-8`."
+            f"{_REPLACEMENT}. Save it as UTF-8 in an editor, or with: iconv -f ENCODING -t UTF-8"
         ]
 
     def _members(self) -> Iterator[Member]:
@@ -124,7 +124,7 @@ class Bundle:
             return
         self.files += 1
         self._counted.add(name)
-        if split_report(sample.encode(), name):
+        if split_report(sample.encode(), name) or (is_xml(name) and split_report(b"".join(held), name)):
             yield from self._report(name, b"".join([*held, *_taken(chunks, REPORT_LIMIT)]), encoding)
             if next(chunks, b""):
                 self._note_unread(name, REPORT_TOO_LARGE)
@@ -175,7 +175,7 @@ class Bundle:
             yield bytes(chunk)
 
     def _decoded(self, name: str, chunks: Iterable[bytes]) -> Iterator[str]:
-        written = replaced = 0
+        written = replaced = length = 0
         holds_ascii = False
 
         def counted() -> Iterator[bytes]:
@@ -187,12 +187,14 @@ class Bundle:
 
         texts, encoding = webencodings.iter_decode(counted(), webencodings.UTF8)
         for text in texts:
-            replaced += text.count(_REPLACEMENT)
+            replaced, length = replaced + text.count(_REPLACEMENT), length + len(text)
             yield text
         if holds_ascii and encoding.name != "utf-8":
             self._note_unread(name, "It begins as UTF-16, and goes on in another encoding.")
         if replaced > written:
             self.not_utf8.append(name)
+        if replaced - written > length / 2:
+            self._note_unread(name, "Most of it is not UTF-8.")
 
 
 def text_of(file: IO[bytes]) -> str:

@@ -50,11 +50,15 @@ class JUnit(NamedTuple):
     results: list[Result]
 
 
+def is_xml(name: str) -> bool:
+    return name.lower().endswith((".xml", ".trx"))
+
+
 def split_report(data: bytes, name: str = "") -> tuple[bytes, bytes, bytes] | None:
     """What stands above a test report, the report, and what stands below it. None if this is no report."""
     start = _START.match(data[:20_000])
-    if not start and name.lower().endswith((".xml", ".trx")):
-        start = _LATE_START.match(data[:20_000])
+    if not start and is_xml(name):
+        start = _LATE_START.match(data)
     if not start:
         return None
     closing = b"</" + start["root"] + b">"

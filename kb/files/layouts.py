@@ -3,16 +3,20 @@
 import codecs
 import mimetypes
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import IO
 
 import yaml
 
 _PROGRAM = re.compile(
     r"(?i)\.(?:a|apk|class|dll|dylib|[ejw]ar|exe|lib|nupkg|o|obj|pdb|pyc|rlib|so|wasm|whl)$"
 )
-_LOG = re.compile(r"(?i)\.log(?:\.\d++)?(?:\.(?:gz|xz|bz2|zst))?$")
+_LOG = re.compile(
+    r"(?i)(?:\.(?:log|out|err)|\bstd(?:out|err)|(?:output|log|std(?:out|err)|errors?)\.txt)"
+    r"(?:\.\d++)?(?:\.(?:gz|xz|bz2|zst))?$"
+)
 _REPORT = re.compile(r"(?i)(?:^|/)(?:test-|[^/]*?(?:[jnx]unit|results?))[^/]*\.xml$|\.trx$")
 _NO_LOG = re.compile(
     rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|%PDF|\x7fELF|MZ.[\0\1]"
@@ -20,6 +24,7 @@ _NO_LOG = re.compile(
     rb"|wOF[F2]|....ftyp|\x1aE\xdf\xa3|SQLite format|TZif"
 )
 _WHOLE_JOB = re.compile(r"(?P<folder>(?:.*/)?)-?\d++_(?P<job>[^/]+)\.txt")
+_GITHUB_STAMP = re.compile(rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ")
 _STEP_OF_JOB = re.compile(r"(?P<job>.+)/(?:\d++_[^/]+|system)\.txt")
 # A must-gather's resources, and what a sosreport copies or says of itself, quote errors that never happened.
 _DESCRIPTION = re.compile(
@@ -59,9 +64,18 @@ def is_picture_or_program(name: str, start: bytes) -> bool:
     return bool(_NO_LOG.match(start)) or kind in ("image", "audio", "video", "font")
 
 
-def repeated_steps(names: Collection[str]) -> set[str]:
+def repeated_steps(names: Collection[str], open_file: Callable[[str], IO[bytes]]) -> set[str]:
     """GitHub's zip has each job's log whole as `N_job.txt`, and again step by step under `job/`."""
-    jobs = {job["folder"] + job["job"] for job in map(_WHOLE_JOB.fullmatch, names) if job}
+
+    def is_from_github(name: str) -> bool:
+        try:
+            with open_file(name) as file:
+                return bool(_GITHUB_STAMP.match(file.read(40)))
+        except Exception:  # The file is named as unread when its own turn comes.
+            return False
+
+    whole_logs = filter(None, map(_WHOLE_JOB.fullmatch, names))
+    jobs = {job["folder"] + job["job"] for job in whole_logs if is_from_github(job[0])}
     return {step[0] for step in map(_STEP_OF_JOB.fullmatch, names) if step and step["job"] in jobs}
 
 

@@ -15,6 +15,7 @@ JUDGED_FROM = 24 * MEGABYTE
 _HIGHEST_RATIO = 20_000
 _HIGHEST_RATIO_OF_UNKNOWN_SIZE = 1000
 _PROJECTED_FROM = 100
+_MOST_GROWTH = 4
 _FINE_UNTIL, _FINE_STEP = 200_000, 512
 
 
@@ -27,7 +28,7 @@ class Counted(io.RawIOBase):
         self._stream, self.size, self._packed = stream, size, packed
         self._start = b""
         self.count = 0
-        self.is_packed = False
+        self.unpacked: Counted | None = None  # What this stream unpacks to, if it is packed.
 
     def readable(self) -> bool:
         return True
@@ -40,13 +41,16 @@ class Counted(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         # Small steps at first show exactly how few packed bytes gave how many.
-        length = min(len(buffer), _FINE_STEP) if self.count < _FINE_UNTIL and self.is_packed else len(buffer)
+        length = min(len(buffer), _FINE_STEP) if self.count < _FINE_UNTIL and self.unpacked else len(buffer)
         data, self._start = self._start[:length], self._start[length:]
         data = data or getattr(self._stream, "read1", self._stream.read)(length)
         buffer[: len(data)] = data
         self.count += len(data)
         if self.count > UNPACKED_LIMIT or (self.count > JUDGED_FROM and self._is_bomb()):
             raise LogTooLargeError(TOO_MUCH)
+        # Nothing grows this much by being packed, but a million empty members take seconds to unpack.
+        if self.unpacked and self.count > MEGABYTE + self.unpacked.count * _MOST_GROWTH:
+            raise LogTooLargeError("The file is packed as very many parts that hold next to nothing.")
         return len(data)
 
     def _is_bomb(self) -> bool:

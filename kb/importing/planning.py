@@ -87,7 +87,7 @@ class Plan:
         if fields := ", ".join(self._overridden.get(record.key, ())):
             warnings.append(f"This import gives the bug twice, and the later record replaces its {fields}.")
         symptoms = [each for each in record.symptoms if not each.restricted or sees_restricted(self._viewer)]
-        if unmatched := left_unmatched(symptoms):
+        if unmatched := left_unmatched(symptoms, record.body):
             warnings.append(unmatched)
         return warnings
 

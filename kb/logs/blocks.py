@@ -56,10 +56,19 @@ class Block:
             return True
         if line.message[0].isdigit() and self._numbers_a_test(line, ahead):
             line.role = Role.TEST
-        if not self._takes(line, ahead):
+        if self._is_quoted_cause(line):
+            line.role = line.role if line.role == Role.WRAPPER else max(line.role, Role.DIAGNOSTIC)
+        elif not self._takes(line, ahead):
             return False
         self.add(line)
         return True
+
+    def _is_quoted_cause(self, line: Line) -> bool:
+        """Gradle puts `> ` before each cause of what went wrong. Unwrapping has taken that for a prefix."""
+        first = self.lines[0]
+        if first.role != Role.BANNER or self._gap or line.role in (*_ENDS_ANY, Role.ASIDE):
+            return False
+        return f"> {line.message[:20]}" in line.logged and f"> {first.message}" not in first.logged
 
     def _numbers_a_test(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:
         if self.lines[0].role in (Role.TEST, Role.BANNER):
@@ -227,9 +236,8 @@ class Block:
             return first.message.startswith("E  ") and line.message[:2] in ("E", "E ")
         if first.message.startswith("____"):
             return bool(_IN_PYTEST_REPORT.match(line.message))
-        return line.message.startswith("# ") or (
-            line.role >= Role.PLAIN and self._says_nothing_yet and not self._gap
-        )
+        is_next = self._says_nothing_yet and not self._gap and not _stands_apart(first, line)
+        return line.message.startswith("# ") or (line.role >= Role.PLAIN and is_next)
 
     def _is_introduced(self, line: Line) -> bool:
         last = self.lines[-1]

@@ -39,6 +39,8 @@ _BY_SHAPE = re.compile(
     )""",
     re.VERBOSE,
 )
+# PHP gives the database's own number after the standard one.
+_DRIVERS_NUMBER = re.compile(r"SQLSTATE\[\w{5}\](?:: [A-Za-z ]++:)? \[?(\d{4})\b")
 _MAY_HOLD_SHAPED = re.compile(r"-\d{4}|0x|\.(?:so|dylib|dll)")
 
 
@@ -50,6 +52,8 @@ def find_codes(message: str) -> list[tuple[int, int]]:
     """Where the codes stand that a split into words would break or mask, in order."""
     leads = _LEAD_FINDER.find_matches_as_indexes(message.lower(), overlapping=True)
     spans = {found.span(1) for _, _, end in leads if (found := _AFTER_LEAD.match(message, end))}
+    if "SQLSTATE[" in message:
+        spans.update(found.span(1) for found in _DRIVERS_NUMBER.finditer(message))
     if _MAY_HOLD_SHAPED.search(message):
         spans.update(found.span() for found in _BY_SHAPE.finditer(message))
     return sorted(spans)

@@ -100,7 +100,7 @@ class Failure:
         """The line that says best what went wrong."""
         said = [line for line in self.said if not _LABEL.match(line.message)] or self.said
         said = said or [line for line in self.lines if line.message]
-        if any(line.role == Role.TRACEBACK for line in self.lines):
+        if self.is_guess or any(line.role == Role.TRACEBACK for line in self.lines):
             said = said[::-1]
         return max(said, key=lambda line: line.role if line.role >= Role.GRUMBLE else 0)
 

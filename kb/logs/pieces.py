@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -48,7 +49,9 @@ class Piece:
     def text(self, number: int) -> str:
         index = number - self.first
         line = self.data[self._ends.item(index - 1) + 1 if index else 0 : self._ends.item(index)]
-        return line.decode(errors="replace").replace("\N{NO-BREAK SPACE}", " ").rstrip()
+        if line.isascii():
+            return line.decode().rstrip()
+        return normalize("NFC", line.decode(errors="replace")).replace("\N{NO-BREAK SPACE}", " ").rstrip()
 
     def numbers_at(self, offsets: ArrayLike) -> NDArray[np.intp]:
         """The number of the line that holds each of these bytes."""

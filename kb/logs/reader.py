@@ -137,7 +137,7 @@ class _Reader:
         if steps.current is not step:
             self._close()
             self._survival.begin_step()
-        if steps.current.failed_at and steps.current not in self._last_words:
+        if (steps.current.failed_at or steps.current.clean_up_from) and steps.current not in self._last_words:
             self._close()
             self._last_words[steps.current] = self._said_last(lines[0])
         if steps.is_echoed(number):

@@ -12,13 +12,13 @@ from kb.logs.reader import read_lines, read_report
 from kb.logs.roles import Role
 from kb.logs.words import SHAPE_MASK, Shape
 
-MOST_SYMPTOMS = 12
+MOST_OF_REPORT = 12
 LONGEST_SYMPTOM = 12_000
 _FENCE = re.compile(rb"(?m)^[ \t>]*+(?:```|~~~)|\{(?:code|noformat)[^}\n]*+\}|</?pre>")
 _MACHINE_MADE = re.compile(r"\S: \S.*: \S|\w=\S|^\S+: \S|: [A-Z\"'`]")
 
 
-def find_symptoms(report: str) -> list[str]:
+def find_symptoms(report: str, most: int = MOST_OF_REPORT) -> list[str]:
     """The distinct errors in a report, unwrapped and in their order, with repeats folded into one."""
     piece = piece_of(report)
     fences = piece.numbers_at([found.start() for found in _FENCE.finditer(piece.data)])
@@ -32,9 +32,9 @@ def find_symptoms(report: str) -> list[str]:
     # When there are too many, the plainly marked errors are the ones to keep.
     failures.sort(key=lambda failure: not (failure.head.is_marked or failure.frames))
     kept: dict[Failure, list[int]] = {}
-    for failure in failures[: MOST_SYMPTOMS * 4]:
+    for failure in failures[: most * 4]:
         gist = _gist(failure.essence())
-        if len(kept) < MOST_SYMPTOMS and not any(_adds_nothing(gist, other) for other in kept.values()):
+        if len(kept) < most and not any(_adds_nothing(gist, other) for other in kept.values()):
             kept = {each: other for each, other in kept.items() if not _adds_nothing(other, gist)}
             kept[failure] = gist
     in_order = sorted(kept, key=lambda failure: failure.span)

@@ -112,6 +112,7 @@ class MatchReport:
     platform_note: str
     probability: float = 0.0  # That the failure is this bug.
     explanation: str = ""  # Why it is, or is not, in a sentence.
+    dismissed: bool = False  # Someone has said "Not this bug" of this failure.
     preview: Preview | None = None  # For the first results of a search in words.
 
 

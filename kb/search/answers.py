@@ -48,6 +48,7 @@ class Match:
     through_duplicate: Bug | None = None
     probability: float = 0.0
     explanation: str = ""
+    is_dismissed: bool = False  # Someone has said "Not this bug" of this failure.
 
 
 def verdict_of(matches: list[Match]) -> MatchVerdict:

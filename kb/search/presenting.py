@@ -7,6 +7,7 @@ from kb.models.visibility import Viewer
 from kb.search.answers import AnsweredFailure, Confidence, Match
 from kb.search.decide.findings import Finding
 from kb.search.decide.judging import Comparison
+from kb.search.decide.vetoes import Veto
 from kb.search.explain.differences import differences
 from kb.search.explain.highlights import matched_lines, signature_lines
 from kb.search.explain.sentences import explanation
@@ -78,7 +79,11 @@ class Presenter:
             if isinstance(basis, Comparison):
                 lines, contrasts = matched_lines(basis.alignment), differences(basis.alignment)
                 match = replace(
-                    match, lines=lines, differences=contrasts, symptom_id=basis.pairing.recorded.symptom_id
+                    match,
+                    lines=lines,
+                    differences=contrasts,
+                    symptom_id=basis.pairing.recorded.symptom_id,
+                    is_dismissed=basis.veto == Veto.DISMISSED,
                 )
             else:
                 lines = signature_lines(basis.found, self._paste.lines_of(basis.passage.log))

@@ -50,7 +50,7 @@ def bug_page(request: HttpRequest, pk: int) -> HttpResponse:
         "customer_reply": reply_about(bug, version),
         "is_written_up": bool(bug.cause or bug.solution),
         "symptoms": (symptoms := list(bug.symptoms.visible_to(viewer))),
-        "left_unmatched": left_unmatched(symptoms),
+        "left_unmatched": left_unmatched(symptoms, bug.body),
         "fixes": bug.fixes.visible_to(viewer).select_related("fix"),
         "errata": bug.errata.visible_to(viewer).select_related("erratum__release"),
         "verified": verified.defer("evidence_log", "steps"),

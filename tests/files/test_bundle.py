@@ -1,11 +1,13 @@
 import io
 import lzma
 import random
+import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb.client.files import bundle_of
 from kb.files import archives, bundle, layouts, streams
 from kb.logs.reading import LogTooLargeError, UnreadableLogError, read_paste
 from tests.files.packing import COMPRESSORS, opened, tarred, zipped
@@ -102,7 +104,10 @@ def test_a_long_log_below_a_report_is_not_cut_in_silence(monkeypatch):
 
 def test_githubs_zip_is_read_once():
     names = ["0_build.txt", "build/1_Set up job.txt", "build/system.txt", "lint/2_Run ruff.txt"]
-    assert list(opened(zipped(dict.fromkeys(names, DATA)))[0]) == ["0_build.txt", "lint/2_Run ruff.txt"]
+    assert list(opened(zipped(dict.fromkeys(names, b"2024-05-06T07:08:09.1234567Z " + DATA)))[0]) == [
+        "0_build.txt",
+        "lint/2_Run ruff.txt",
+    ]
 
 
 @pytest.mark.parametrize("kind", ["gz", "zst", "zip"])
@@ -175,3 +180,56 @@ def test_xml_in_utf8_that_declares_utf16_is_read():
 def test_only_a_must_gathers_resources_are_descriptions():
     assert layouts.is_description("gather/namespaces/shop/core/events.yaml")
     assert not layouts.is_description("logs/namespaces/shop/cart.json")
+
+
+def test_the_first_of_two_joined_zips_is_named():
+    logs, files = opened(zipped({"a": DATA}) + zipped({"b": DATA}))
+    assert (list(logs), [each.name for each in files.unread]) == (["b"], ["input"])
+
+
+def test_a_zip_that_only_looks_like_githubs_loses_no_file():
+    assert len(opened(zipped({"1_setup.txt": b"done", "setup/1_db.txt": DATA}))[0]) == 2
+
+
+def test_a_zips_member_in_bzip2_is_named_and_not_unpacked():
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("a.log", DATA)
+    logs, files = opened(out.getvalue())
+    assert (logs, [each.name for each in files.unread]) == ({}, ["a.log"])
+
+
+def test_zips_that_repeat_one_another_are_refused():
+    data = b"Error: the same line\n" * 50_000
+    for _ in range(3):
+        data = zipped({str(number): data for number in range(16)})
+    with pytest.raises(LogTooLargeError):
+        opened(data)
+
+
+def test_a_packed_file_of_empty_parts_is_refused():
+    with pytest.raises(LogTooLargeError, match="next to nothing"):
+        opened(COMPRESSORS["gz"](b"") * 100_000)
+
+
+def test_a_log_that_is_mostly_not_utf8_is_unread():
+    assert opened("FATAL: the journal is full".encode("cp500"))[1].unread
+
+
+def test_a_report_is_found_below_any_length_of_text():
+    data = b"Installing\n" * 20_000 + b'<testsuite><testcase name="a"><failure/></testcase></testsuite>'
+    report, _ = bundle.Bundle.of([bundle.Upload("a.xml", io.BytesIO(data))])
+    assert len(report.junit.results) == 1
+
+
+@pytest.mark.parametrize("name", [".out/stderr", ".ci/output.txt", ".tox/py/1.log", ".jobs/7.out"])
+def test_a_log_in_a_hidden_folder_is_read(name):
+    assert list(opened(zipped({name: DATA, ".venv/a.py": DATA}))[0]) == [name]
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    (real := tmp_path / "real").mkdir()
+    (job := tmp_path / "job").mkdir()
+    (real / "a.log").write_bytes(DATA)
+    (job / "logs").symlink_to(real)
+    (real / "back").symlink_to(job)
+    assert [each.name for each in bundle_of([str(job)])] == [str(job / "logs/a.log")]

@@ -42,6 +42,11 @@ OUTPUTS = {
     "go, wrapped": ("Error: the release is locked\nmain.newUpgradeCmd.func2\n\t/src/upgrade.go:9\nexample.org/cli.(*Command).execute\n\t/src/command.go:4\nruntime.goexit\n\t/go/asm.s:1", "release is locked"),
     "logged fields": ("05-06 07:08:09 ERROR [scale.py:8] The actor died\n\n05-06 07:08:09 ERROR [scale.py:8] \tpid: 189\n\n05-06 07:08:09 ERROR [scale.py:8]\n05-06 07:08:09 ERROR [scale.py:8] \tip: 10.0.0.7", "actor died"),
     "quoted command": ("Error: Error running command 'ship --all': exit status 1. Output: msg=\"the manifest has no key\"", "has no key"),
+    "gradle's cause": ("* What went wrong:\nCould not open the settings cache.\n> Timeout waiting to lock it. It is in use.\n\nBUILD FAILED in 2s", "Timeout waiting"),
+    "conftest": ("ImportError while loading conftest '/src/conftest.py'.\nconftest.py:3: in <module>\n    import cart\nE   ImportError: cannot import name 'total'", "cannot import"),
+    "printed report": ('<testcase name="total"><failure message="3 is not 4"/></testcase>', "3 is not 4"),
+    "in Russian": ("Ошибка: недостаточно прав", "недостаточно"),
+    "in German": ("pump.c:14:9: Fehler: »valve« nicht deklariert", "valve"),
     "rspec": ("Failures:\n\n  1) Cart adds up\n     Failure/Error: expect(total).to eq(4)\n\n       expected: 4\n            got: 3\n     # ./spec/cart_spec.rb:4:in `block'\n\n9 examples, 1 failure", "expect(total)"),
     "killed": ("./ship.sh: line 3:   812 Killed                  node build.js", "Killed"),
 }  # fmt: skip

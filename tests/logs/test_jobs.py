@@ -164,3 +164,31 @@ def test_a_log_that_is_read_ahead_gives_the_same_failures(monkeypatch):
         (each.span, each.excerpt) for each in alone.failures
     ]
     assert list(ahead.lines) == list(alone.lines)
+
+
+def _stage(name, *lines):
+    return "\n".join([f"[Pipeline] {{ ({name})", *lines, "[Pipeline] }", "[Pipeline] // stage"])
+
+
+@pytest.mark.parametrize(
+    "later",
+    [_stage("Ship", 'Stage "Ship" skipped due to earlier failure(s)'), _stage("Declarative: Post Actions")],
+)
+def test_a_pipeline_may_show_only_at_its_end_that_it_is_declarative(later):
+    stages = [
+        _stage("Prepare", "Error: No such container: old-db"),
+        _stage("Build", "Error: the linker is gone"),
+    ]
+    assert causes(*stages, later, "ERROR: script returned exit code 1") == ["Error: the linker is gone"]
+
+
+def test_a_reason_that_the_system_gives_after_cleaning_up_is_a_cause():
+    start = "Running with gitlab-runner 17\nsection_start:1:step_script\n$ make\nError: the mirror is slow"
+    end = "section_start:2:cleanup_files\nERROR: Job failed: execution took longer than 1h0m0s seconds"
+    assert any("took longer" in each for each in causes(start, end))
+
+
+def test_an_error_long_before_a_quiet_end_is_not_the_only_cause():
+    start = "##[group]Run make\n##[endgroup]\nError: the mirror is slow"
+    end = "Coverage is 71%, below 80%\n##[error]Process completed with exit code 1."
+    assert set(causes(start, ROUTINE, end)) == {"Error: the mirror is slow", "Coverage is 71%, below 80%"}

@@ -1,6 +1,7 @@
 """Small families of errors that a matcher is apt to confuse or to miss."""
 
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
@@ -166,3 +167,53 @@ def test_what_is_missing_tells_the_error(known, add_bug, error, name, other):
 def test_the_users_own_names_are_incidental(known, add_bug, error, name, other):
     add_bug(id="bug", title="The build breaks", body=f"```\n{error}\n```")
     assert known(error.replace(name, other)) == ["bug"]
+
+
+GO_CRASH = """fatal error: concurrent map writes
+
+goroutine 81 [running]:
+example.org/gw/metrics.(*Registry).Add(0xc0001, 0x2)
+\t/src/metrics/registry.go:54 +0x8c"""
+
+
+@pytest.mark.parametrize(
+    ("error", "ours", "theirs"),
+    [
+        ("/usr/bin/ld: cannot find -lssl: No such file or directory", "-lssl", "-lzstd"),
+        ("SQLSTATE[42000]: Syntax error or access violation: 1071 The key was refused", "1071", "1061"),
+        ("error[E0282]: type annotations needed for `Box<_>`", "Box", "Vec"),
+        ("src/pump.c:14:9: error: use of undeclared identifier 'valve'", "valve", "drain"),
+        (GO_CRASH, "metrics.(*Registry).Add", "session.(*Store).Put"),
+        (
+            LEASE.format("a-1"),
+            "rejected the lease because the epoch is stale",
+            "has too few free slots for it",
+        ),
+    ],
+)
+def test_a_look_alike_is_not_known_beside_the_real_error(ask, add_bug, error, ours, theirs):
+    add_bug(title="The build breaks", body=f"```\n{error}\n```")
+    answer = ask(f"{error}\n{error.replace(ours, theirs)}")
+    assert [each.is_known for each in answer.failures] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "paste",
+    [
+        "{}\n\tat a.B.c(B.java:1)\n\tSuppressed: java.io.IOException: No space left on device",
+        "npm error {}\nnpm error     at open (src/a.js:4:9)\nnpm error sh: 1: vite: not found",
+        'Traceback (most recent call last):\n  File "a.py", line 1, in f\n{}\n\n'
+        "During handling of the above exception, another exception occurred:\n\n"
+        "Traceback (most recent call last):\n  File \"b.py\", line 9, in g\nNameError: name 'log' was never bound",
+    ],
+    ids=["suppressed", "in a box", "in a handler"],
+)
+def test_a_known_trace_hides_no_later_error(ask, add_bug, paste):
+    add_bug(symptoms=[{"text": (error := f"Lease{LEASE.format('a-1')}")}])
+    answer = ask(paste.format(error))
+    assert (answer.verdict, answer.unexplained) == ("known", 1)
+
+
+def test_accents_match_however_they_are_composed(known, add_bug):
+    add_bug(id="bug", symptoms=[{"text": (error := "Error: échec de la création du répertoire de données")}])
+    assert known(normalize("NFD", error)) == ["bug"]

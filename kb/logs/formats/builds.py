@@ -5,7 +5,6 @@ from kb.logs.roles import Role
 
 RULES = [
     Rule(Role.WARNING, "(ignored)", r".*\(ignored\)$"),
-    Rule(Role.WRAPPER, "finished: unstable", r"Finished: UNSTABLE$"),
     Rule(Role.WRAPPER, "***", r"\S++ \*\*\* (?:.*Error \d|Waiting for unfinished)"),
     Rule(Role.DIAGNOSTIC, "***", r"\S+: \*\*\* \S"),
     Rule(

@@ -4,7 +4,17 @@ import re
 
 from ahocorasick_rs import AhoCorasick
 
-from kb.logs.formats import builds, compilers, containers, packages, runtimes, system, testing, wording
+from kb.logs.formats import (
+    builds,
+    ci_systems,
+    compilers,
+    containers,
+    packages,
+    runtimes,
+    system,
+    testing,
+    wording,
+)
 from kb.logs.frames import frame_of
 from kb.logs.roles import Role
 from kb.logs.text_cache import TextCache
@@ -14,6 +24,7 @@ _COMMANDS = [rule for rule in system.RULES if rule.role == Role.COMMAND]
 _ERRNO = [rule for rule in system.RULES if rule.role == Role.COMPLAINT]
 RULES = [
     *_COMMANDS,
+    *ci_systems.RULES,
     *containers.RULES,
     *packages.RULES,
     *builds.RULES,

@@ -37,6 +37,7 @@ RULES = [
         "to rerun pass|potentially fixable",
         r"error: \w++ failed, to rerun|\d++ errors?.* potentially fixable",
     ),
+    Rule(Role.TEST, "importerror while", r"ImportError while (?:loading conftest|importing test module)"),
     Rule(Role.WRAPPER, "tests failed during", r"One or more tests failed during"),
     Rule(Role.ASIDE, "rspec ./|SKIPPED [|Pending: (", r"rspec \./|SKIPPED \[|Pending: \("),
     Rule(Role.TEST, "____", r"_{4,} (?!summary)\S.* _{4,}$"),
@@ -55,6 +56,8 @@ RULES = [
         r"|.*(?:\s(?:FAILED!?|FAIL|\[FAIL\]|\*\*\* FAILED \*\*\*)(?:$| +\[ *\d+%\]$)|<<< (?:FAILURE|ERROR)!|\*\*\*Failed)",
     ),
     Rule(Role.DIAGNOSTIC, "failed asserting|failure/error", r"Failed asserting|Failure/Error:"),
+    # A test report that is read as a log, such as one that a job printed, must not pass.
+    Rule(Role.DIAGNOSTIC, "<failure|<error ", r".*<(?:failure[ />]|error (?:message|type)=)"),
     Rule(Role.DIAGNOSTIC, "E   ", r"E {3}"),
 ]
 

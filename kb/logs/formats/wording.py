@@ -1,4 +1,4 @@
-"""What no single tool owns: the ways in which programs say in English that something went wrong."""
+"""What no single tool owns: the ways in which programs say that something went wrong."""
 
 import re
 
@@ -16,6 +16,8 @@ _GRUMBLES = (
     "killed|was cancel|missing|timeout|mismatch|unrecognized|unresolved|incompatible|corrupt|out of"
 )
 GRUMBLES = f"{_GIVES_UP}|{_STATES}|{_GRUMBLES}"
+# Compilers and shells translate the label "error:". The scan folds only ASCII letters, so Russian is here twice.
+_TRANSLATED = "fehler|erreur|errore|erro|fout|błąd|hata|chyba|Ошибка|ошибка|ОШИБКА|错误|錯誤|エラー|오류"
 _CLAUSE = r"(?:\W*+|.*?(?:[:\]=,;] *+[\"']?| - ))"
 
 RULES = [
@@ -35,6 +37,9 @@ RULES = [
         r"(?:\W*+|.*?(?:[:\]=)] *+|\d ++| - ))(?:[Ff]atal |[Ii]nternal |[Ss]yntax |[Rr]untime )?"
         r"(?:[Ee]rror|ERROR|[Ff]atal|FATAL|PANIC)(?: ?[\[(][\w ]++[\])]| [A-Z-]*+\d++)? ?(?::|  )"
         r"|\W*+(?:[Ee]rror|ERROR) [\w(][^:]{2,80}:\s",
+    ),
+    Rule(
+        Role.DIAGNOSTIC, _TRANSLATED, rf"(?i)(?:.*[:\])] ?)?(?:{_TRANSLATED})(?: [A-Z]++\d++)? ?[:\uff1a] ?\S"
     ),
     Rule(Role.DIAGNOSTIC, "sqlstate|ora-", r"(?:.*\s)?(?:SQLSTATE\[\w{5}\]|ORA-\d{5}):"),
 ]

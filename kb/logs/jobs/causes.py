@@ -59,6 +59,10 @@ def _causes_of(
     end = last_words[0].number - _NEAR if last_words else 0
     if any(each.head.is_marked or each.frames or each.span[1] >= end for each in own):
         causes = own
+        # Where the step went on for long after its last error and then stopped, that error is not why.
+        is_quiet_end = not any(end - _NEAR <= each.span[1] < step.failed_at for each in failures)
+        if step.failed_at and last_words and is_quiet_end and own[-1].span[0] < step.failed_at:
+            causes.append(Failure(last_words, step, step.name, is_guess=True))
     elif lacks_cause and last_words and (step.failed_at or wrappers):
         causes.append(Failure(last_words, step, step.name, is_guess=True))
     elif lacks_cause and wrappers and not causes:
@@ -91,6 +95,7 @@ def blame_features(causes: Sequence[Failure], failures: Sequence[Failure]) -> li
                 "gap_above": log1p(max(gap, 0)) / 5,
                 "first_of_its_kind": ((step, kind) not in seen) * 1.0,
                 "failed_test": (first.role == Role.TEST) * 1.0,
+                "only_last_words": failure.is_guess * 1.0,
                 "only_a_name": (head.role == Role.TEST) * 1.0,
                 "exception": (head.role == Role.EXCEPTION) * 1.0,
                 "diagnostic": (head.role == Role.DIAGNOSTIC) * 1.0,

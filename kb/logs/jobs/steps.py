@@ -28,9 +28,10 @@ class Step:
     passed: bool = False
     failed_at: int = 0  # The last line that reports its failure.
     clean_up_from: int = 0
+    reported_at: int = 0  # A system may say why the step failed only after it has cleaned up.
 
     def holds_in_clean_up(self, number: int) -> bool:
-        return 0 < self.clean_up_from < number
+        return 0 < self.clean_up_from < number != self.reported_at
 
 
 class Steps:
@@ -69,11 +70,20 @@ class Steps:
             distinct = (system for system in SYSTEMS if system in marked)
             if self.is_echoed(number) or not (system := next(distinct, None)):
                 return
-            self.system, self._parallels, self._is_whole = system, 0, False
+            self._recognise(system)
             matches = _matches(system, candidates, logged)
         for mark, match in matches.items():
             if mark in (Mark.ECHO_END, Mark.ECHOED_STEP) or not self.is_echoed(number):
                 self._apply(mark, number, match[1].strip()[:_LONGEST_NAME] if match.lastindex else "")
+
+    def _recognise(self, system: System) -> None:
+        if self.system and system.refines == self.system.name:
+            # Only now is it known that this log reports failed steps, so the earlier ones have passed.
+            for step in self._all[1:-1]:
+                step.passed |= not step.failed_at
+        else:
+            self._parallels, self._is_whole = 0, False
+        self.system = system
 
     def _apply(self, mark: Mark, number: int, name: str) -> None:  # noqa: C901
         step = self.current
@@ -95,6 +105,7 @@ class Steps:
                 self._fail(self.current.last or number)
             case Mark.STEP_FAILED:
                 self._fail(step.clean_up_from or number)
+                step.reported_at = number
             case Mark.STEP_PASSED if not step.failed_at:
                 step.passed = True
                 self._begin("", number)

@@ -44,11 +44,14 @@ class System:
     name: str
     markers: list[Marker]
     reports_failed_steps: bool = True
+    refines: str = ""  # The system that its log is taken for until a distinct marker comes.
 
 
 # The start of a line, or of what follows the system's own time stamp.
 _START = r"(?:^|\r|Z\]? (?:\d\d[OE][+ ])?)"
 _JENKINS = [
+    Marker(Mark.PARALLEL, "] parallel", r"\[Pipeline\] parallel", distinct=False),
+    Marker(Mark.PARALLEL_END, "// parallel", r"\[Pipeline\] // parallel", distinct=False),
     Marker(
         Mark.STEP_FAILED,
         "marked build as|script returned|failed in branch",
@@ -169,22 +172,21 @@ SYSTEMS = [
     System(
         "Jenkins, declarative",
         [
-            Marker(Mark.CLEAN_UP, "declarative: post", r"\(Declarative: Post Actions\)", distinct=False),
+            Marker(Mark.CLEAN_UP, "declarative: post", r"\(Declarative: Post Actions\)"),
             Marker(Mark.STEP, "(declarative: ", r"\[Pipeline\] \{ \((Declarative: (?!Post).*)\)"),
             Marker(
                 Mark.STEP, "[pipeline] { (", r"\[Pipeline\] \{ \((?!Declarative: Post)(.*)\)", distinct=False
             ),
-            Marker(Mark.PARALLEL, "] parallel", r"\[Pipeline\] parallel", distinct=False),
-            Marker(Mark.PARALLEL_END, "// parallel", r"\[Pipeline\] // parallel", distinct=False),
-            Marker(Mark.STEP_SKIPPED, "due to earlier", r"skipped due to earlier failure", distinct=False),
+            Marker(Mark.STEP_SKIPPED, "due to earlier", r'Stage ".*" skipped due to earlier failure'),
             *_JENKINS,
         ],
+        refines="Jenkins, scripted",
     ),
     # A script's `finally` runs further stages after a failure, and nothing in the log tells them apart.
     System(
         "Jenkins, scripted",
         [
-            Marker(Mark.STEP, "[pipeline] { (", r"\[Pipeline\] \{ \((.*)\)"),
+            Marker(Mark.STEP, "[pipeline] { (", r"\[Pipeline\] \{ \((?!Declarative: )(.*)\)"),
             *_JENKINS,
         ],
         reports_failed_steps=False,

@@ -12,6 +12,7 @@ BLAME = {
     "repeats": 0.2,
     "after_the_end": -1.06,
     "distance_to_end": -0.37,
+    "only_last_words": 0.0,
     "only_a_name": -0.72,
     "unmarked": -0.14,
     "ends_in_exit_status": -1.58,

@@ -1,5 +1,6 @@
 """Gives the probability that a failure is a bug, unless a contradiction vetoes it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,10 +14,12 @@ from kb.search.decide.statements import Statement
 from kb.search.decide.vetoes import Veto, contradiction
 from kb.search.index.rarity import Rarity
 from kb.search.rank.comparing import Pairing
+from kb.search.rank.stored import Recorded
 from kb.search.weights import DECISION
 
 _ALIKE_FROM = 0.3
 _FEWEST_WORDS = 5
+_CLEARLY_MORE, _SAME_WORDING = 0.1, 0.9
 
 
 @dataclass
@@ -72,7 +75,30 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
         }
         veto = contradiction(alignment, features, pairing.title) or _veto_by_surroundings(pairing)
         comparisons.append(Comparison(pairing, alignment, features, veto))
+    _veto_the_outdone(comparisons)
     return comparisons
+
+
+def _veto_the_outdone(comparisons: Sequence[Comparison]) -> None:
+    """Some features are of the whole paste, so a look-alike would gain from the real error standing near it.
+
+    A failure is such a look-alike if another holds clearly more of the symptom, and it has words of its own.
+    """
+    most_held: dict[Recorded, float] = defaultdict(float)
+    for each in comparisons:
+        if not (each.veto or each.pairing.passage.is_stretch):
+            most_held[each.pairing.recorded] = max(
+                most_held[each.pairing.recorded], each.features["symptom_held"]
+            )
+    for each in comparisons:
+        features = each.features
+        is_behind = features["symptom_held"] < most_held[each.pairing.recorded] - _CLEARLY_MORE
+        differs = (
+            features["other_site"]
+            or max(features["symptom_template"], features["failure_template"]) < _SAME_WORDING
+        )
+        if is_behind and differs:
+            each.veto = each.veto or Veto.OUTDONE
 
 
 def _veto_by_surroundings(pairing: Pairing) -> Veto | None:

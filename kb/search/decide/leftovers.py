@@ -11,7 +11,7 @@ from kb.logs.lines import Line
 from kb.logs.roles import Role
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape
 
-_COVERED_FROM = 0.6
+_COVERED_FROM, _UNRELATED_BELOW = 0.6, 0.4
 _SHORTEST_COMPLAINT = 4
 # Where a second error may begin on a line. A colon only leads on to the first error's cause.
 _NEXT_ERROR = re.compile(
@@ -26,7 +26,11 @@ def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) ->
     """
     covered = [line for line in failure.said if line.number in matched_lines or is_covered(line, bug_words)]
     numbers = {line.number for line in covered}
-    left = [line for line in failure.said if line.number not in numbers and _is_own_complaint(line, failure)]
+    left = [
+        line
+        for line in failure.said
+        if line.number not in numbers and _is_own_complaint(line, failure, bug_words)
+    ]
     if failure.head in left and covered:
         failure.head = max(covered, key=lambda line: (line.number in matched_lines, line.role, -line.number))
     left += [each for line in covered for each in _errors_sharing(line) if not is_covered(each, bug_words)]
@@ -45,17 +49,27 @@ def share_held(line: Line, words: set[int]) -> float:
     return sum(word in words for word in said) / len(said) if said else 1.0
 
 
-def _is_own_complaint(line: Line, failure: Failure) -> bool:
+def _is_own_complaint(line: Line, failure: Failure, bug_words: set[int]) -> bool:
     """What wraps an exception or leads in to one is part of it, and so is all in one tool's box.
 
-    The innermost cause is not: it is what went wrong, whatever it is wrapped in.
+    The innermost cause is not: it is what went wrong, whatever it is wrapped in. Nor is what happened later.
     """
     if line.role < Role.COMPLAINT or line.role == Role.TEST or line.message.endswith(":"):
         return False
     if line.role == Role.CAUSE:
         return line is [each for each in failure.said if each.role >= Role.CAUSE][-1]
-    has_trace = any(each.role == Role.FRAME for each in failure.lines)
-    return not (has_trace or line.box) and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])
+    if any(each.role == Role.FRAME for each in failure.lines):
+        return _happened_later(line, failure) and share_held(line, bug_words) < _UNRELATED_BELOW
+    return not line.box and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])
+
+
+def _happened_later(line: Line, failure: Failure) -> bool:
+    """Whether a complaint was suppressed, was raised by a handler, or follows a trace in its box."""
+    above = failure.lines[: failure.lines.index(line)]
+    if line.role == Role.EXCEPTION:
+        was_handling = any(each.message.startswith("During handling") for each in above)
+        return line.message.startswith("Suppressed:") or (was_handling and line is failure.head)
+    return bool(line.box and above) and above[-1].role == Role.FRAME
 
 
 def _errors_sharing(line: Line) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kb.logs.failures import Failure
-from kb.logs.formats.missing import missing_names
+from kb.logs.formats.subjects import subjects_of
 from kb.logs.lines import Line
 from kb.logs.roles import Role
 from kb.logs.terms import pair_ids
@@ -95,6 +95,6 @@ class Statement:
         return {int(port) for message in about_connecting for port in _PORT.findall(message[:1000])}
 
     @cached_property
-    def missing(self) -> set[str]:
-        """The modules, packages, headers and commands that it says are not there."""
-        return {name for line in self.failure.said for name in missing_names(line.message)}
+    def subjects(self) -> set[str]:
+        """The modules, packages, headers, commands and symbols that it is about."""
+        return {name for line in self.failure.said for name in subjects_of(line.message)}

@@ -10,7 +10,7 @@ from kb.search.decide.statements import Statement
 # Rarity runs from 0 to 1. Below the first of these a word is as common as "the" or "error".
 _NO_STOP_WORD, _RARE = 0.2, 0.5
 _STOCK_BELOW = 3
-_SHORT_SLOT = 4
+_SHORT_SLOT, _FEW_WORDS = 4, 10
 # Other ports vary from one installation to the next. These name LDAP, databases and brokers.
 _SERVICE_PORTS = {389, 1433, 1521, 2181, 2379, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 11211, 27017}
 
@@ -19,12 +19,13 @@ class Veto(Enum):
     SAYS_NOTHING = auto()
     OTHER_CODE = auto()
     OTHER_SERVICE = auto()
-    OTHER_MISSING = auto()
+    OTHER_NAME = auto()
     OTHER_SUBJECT = auto()
     OTHER_ENDING = auto()
     OTHER_SITE = auto()
     # The paste shares only what goes with the report's own error, and has another beside it.
     OTHER_CAUSE = auto()
+    OUTDONE = auto()  # Another failure of the paste is the symptom, and this one differs from it.
     UNCONFIRMED = auto()  # The symptom is only suggested, or has a signature that the log does not meet.
     FORBIDDEN = auto()
     DISMISSED = auto()  # Someone said "Not this bug".
@@ -38,14 +39,19 @@ def contradiction(alignment: Alignment, evidence: dict[str, float], title: set[i
         return Veto.OTHER_CODE
     if _disagree(pasted.ports, recorded.ports) and _SERVICE_PORTS & (pasted.ports | recorded.ports):
         return Veto.OTHER_SERVICE
-    if _disagree(pasted.missing, recorded.missing) and not _is_thrown_from_one_place(pasted, recorded):
-        return Veto.OTHER_MISSING
+    if _disagree(pasted.subjects, recorded.subjects) and not _is_thrown_from_one_place(pasted, recorded):
+        return Veto.OTHER_NAME
     if _has_other_subject(alignment, title):
         return Veto.OTHER_SUBJECT
     if evidence["other_ending"] == 1:
         return Veto.OTHER_ENDING
-    is_stock = sum(rare**2 for rare in recorded.pairs.values()) < _STOCK_BELOW
-    return Veto.OTHER_SITE if evidence["other_site"] and is_stock else None
+    return Veto.OTHER_SITE if evidence["other_site"] and _is_stock(recorded) else None
+
+
+def _is_stock(statement: Statement) -> bool:
+    """Whether a message is common, or is a few plain words that name nothing: "concurrent map writes"."""
+    is_plain = len(statement.ids) <= _FEW_WORDS and set(statement.shapes) <= {Shape.PLAIN}
+    return is_plain or sum(rare**2 for rare in statement.pairs.values()) < _STOCK_BELOW
 
 
 def _disagree(ours: Set[object], theirs: Set[object]) -> bool:

@@ -8,11 +8,12 @@ from kb.search.decide.vetoes import Veto
 _VETOES = {
     Veto.OTHER_CODE: "The message is alike, but its code is another, so it is another error.",
     Veto.OTHER_SERVICE: "The message is alike, but its port is that of another service.",
-    Veto.OTHER_MISSING: "The message is alike, but what it says is missing is something else.",
+    Veto.OTHER_NAME: "The message is alike, but it names another module, package, command or symbol.",
     Veto.OTHER_SUBJECT: "The message is alike, but it is about something else.",
     Veto.OTHER_ENDING: "The message begins alike, but it ends in another cause.",
     Veto.OTHER_SITE: "The message is a common one, and yours is thrown from another place.",
     Veto.OTHER_CAUSE: "The report quotes this line too, but under another error than yours.",
+    Veto.OUTDONE: "The log holds this bug's own error too, and this one differs from it.",
     Veto.SAYS_NOTHING: "They share only lines that any such failure prints.",
     Veto.UNCONFIRMED: "The symptom is alike, but it is unconfirmed or has a signature that is not met.",
     Veto.FORBIDDEN: "The message is alike, but the log holds a phrase that rules this bug out.",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kb.logs.symptoms import LONGEST_SYMPTOM, MOST_SYMPTOMS, find_symptoms, repeats
+from kb.logs.symptoms import LONGEST_SYMPTOM, MOST_OF_REPORT, find_symptoms, repeats
 from kb.records import SymptomRecord
 from kb.sources.formats.markdown import MarkdownBlock, leaves_of, without_links
 from kb.sources.runbooks.headings import REMEDIES, Aspect
@@ -46,7 +46,7 @@ _OPENS_AS_ERROR = re.compile(r"(?i)\W*(?:error|fatal|panic|[\w.]+(?:Error|Except
 _REST_OF_TRACE = re.compile(r"\s*(?:--- |at \S+\()")
 _SPECIFIC_WORD = re.compile(r"\w[_:./]+\w|[a-z][A-Z]|\d")
 _FEWEST_TELLING_WORDS = 5
-_MOST_CANDIDATES = 4 * MOST_SYMPTOMS
+_MOST_CANDIDATES = 4 * MOST_OF_REPORT
 
 
 @lru_cache(maxsize=256)
@@ -71,7 +71,7 @@ def symptoms_of(section: PageSection) -> tuple[SymptomRecord, ...]:
         if not any(repeats(text, other.text) for other in symptoms):
             symptoms.append(SymptomRecord(text=text, suggested=is_in_remedy or _is_stock_message(text)))
     places = {text: place for place, (text, _) in enumerate(found)}
-    return tuple(sorted(symptoms[:MOST_SYMPTOMS], key=lambda each: places[each.text]))
+    return tuple(sorted(symptoms[:MOST_OF_REPORT], key=lambda each: places[each.text]))
 
 
 def _errors_in_heading(section: PageSection) -> Iterator[str]:
