@@ -3,8 +3,8 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
+from typing import IO
 
 from kb.files import layouts
 from kb.files.bundle import Bundle, Upload
@@ -27,7 +27,7 @@ def _uploads(names: Sequence[str]) -> Iterator[Upload | UnreadFile]:
         errors: list[OSError] = []
         for path in _files_under(name, errors) if Path(name).is_dir() else [name]:
             try:
-                file = Path(path).open("rb")  # noqa: SIM115
+                file = _open(path)
             except OSError as error:
                 errors.append(error)
                 continue
@@ -49,5 +49,9 @@ def _files_under(folder: str, errors: list[OSError]) -> list[str]:
         paths += [path for path in found if not layouts.is_hidden(path.relative_to(folder).as_posix())]
     # A pipe or a device in a folder would never end. A link that leads nowhere is named as unread.
     names = [str(path) for path in paths if path.is_file() or not path.exists()]
-    repeated = layouts.repeated_steps(names, partial(open, mode="rb"))
+    repeated = layouts.repeated_steps(names, _open)
     return [name for name in names if name not in repeated]
+
+
+def _open(name: str) -> IO[bytes]:
+    return Path(name).open("rb")

@@ -105,7 +105,7 @@ def test_more_matches_cost_no_more_queries(client, add_bug):
                 fixes=[{"url": "https://example.com/1"}],
             )
 
-    add(2)
+    add(8)  # Enough that some are only weak matches, which have a query of their own.
     _, few = queries()
     add(10)
     assert queries() == (12, few)

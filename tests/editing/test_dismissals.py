@@ -75,3 +75,9 @@ def test_a_new_bug_with_such_a_symptom_is_warned_about(editor):
 def test_symptoms_past_the_limit_are_reported(client, add_bug):
     bug = add_bug(symptoms=[{"text": f"Error: E{n} stuck"} for n in range(MOST_SYMPTOMS + 1)])
     assert f"Only the latest {MOST_SYMPTOMS}" in client.get(bug.get_absolute_url()).text
+
+
+def test_a_report_with_more_errors_than_become_symptoms_says_so(client, add_bug):
+    parts = ["axle", "brake", "clutch", "dynamo", "engine", "fuse", "gear", "horn", "jack", "lamp", "mirror", "nozzle", "piston", "rotor"]
+    bug = add_bug(body="\n\n".join(f"Error: the {part} is gone" for part in parts))
+    assert "quotes over 12 errors" in client.get(bug.get_absolute_url()).text
