@@ -108,4 +108,4 @@ def test_more_matches_cost_no_more_queries(client, add_bug):
     add(8)  # Enough that some are only weak matches, which have a query of their own.
     _, few = queries()
     add(10)
-    assert queries() == (12, few)
+    assert queries() == (18, few)

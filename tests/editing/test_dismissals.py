@@ -78,6 +78,21 @@ def test_symptoms_past_the_limit_are_reported(client, add_bug):
 
 
 def test_a_report_with_more_errors_than_become_symptoms_says_so(client, add_bug):
-    parts = ["axle", "brake", "clutch", "dynamo", "engine", "fuse", "gear", "horn", "jack", "lamp", "mirror", "nozzle", "piston", "rotor"]
+    parts = [
+        "axle",
+        "brake",
+        "clutch",
+        "dynamo",
+        "engine",
+        "fuse",
+        "gear",
+        "horn",
+        "jack",
+        "lamp",
+        "mirror",
+        "nozzle",
+        "piston",
+        "rotor",
+    ]
     bug = add_bug(body="\n\n".join(f"Error: the {part} is gone" for part in parts))
     assert "quotes over 12 errors" in client.get(bug.get_absolute_url()).text
