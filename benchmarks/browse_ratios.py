@@ -80,8 +80,8 @@ def bring_up_to_date() -> None:
     """The matcher's index is left as it is. No page here reads it, and to rebuild it takes minutes."""
     from django.core.management import call_command
 
+    from kb.operating.rejudging import rejudge_outdated
     from kb.search.words.index import ensure_current
-    from kb.writing.rejudging import rejudge_outdated
 
     call_command("migrate", verbosity=0)
     ensure_current()

@@ -7,10 +7,10 @@ from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from kb.models.locking import one_migrator
+from kb.operating.rejudging import rejudge_outdated
 from kb.runs import fingerprints
 from kb.search.index import ensure_current
 from kb.search.words import index as words_index
-from kb.writing.rejudging import rejudge_outdated
 
 
 def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, total: None) -> None:
