@@ -14,6 +14,7 @@ from kb.search.index.profiles import Shelf, keys_of
 Floats = NDArray[np.float32]
 _LOW_BITS = (1 << 20) - 1
 _LARGEST_BASE = 100_000
+_ARBITRARY_IDS = np.arange(1, 64, dtype=np.uint32) * np.uint32(0x9E3779B1)
 
 
 class Rarity:
@@ -24,12 +25,18 @@ class Rarity:
         self.term_shelves = [Shelf.TERMS, Shelf.RESTRICTED_TERMS][: 1 + with_restricted]
         self._shingle_shelves = [Shelf.SHINGLES, Shelf.RESTRICTED_SHINGLES][: 1 + with_restricted]
         self._by_holders = _by_holders(min(counts.bugs, _LARGEST_BASE) + OUT_OF)
+        # In a base of a million bugs, terms share the counters so much that even an absent one counts a few.
+        self._overcount = int(np.sort(self.holders(_ARBITRARY_IDS))[len(_ARBITRARY_IDS) // 2])
 
     def of(self, ids: Ids) -> Floats:
         """Inverse document frequency, from near 0 for a term in every bug to 1 for a term in one."""
         common_ids, typical_holders = _typical()
         slots = ids & _LOW_BITS
-        holders = self.holders(ids) + typical_holders.take(slots) * (common_ids.take(slots) == ids)
+        holders = (
+            self.holders(ids)
+            - self._overcount
+            + typical_holders.take(slots) * (common_ids.take(slots) == ids)
+        )
         rarities: Floats = self._by_holders.take(holders, mode="clip")
         return rarities
 
