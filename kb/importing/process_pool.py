@@ -10,8 +10,6 @@ import django
 
 from kb.cli import collect_garbage_rarely
 
-_YIELDING_NICENESS = 3
-
 
 def process_pool(size: int) -> ProcessPoolExecutor:
     """The processes are spawned, because forked ones would share this one's connections and locks."""
@@ -23,8 +21,6 @@ def _start() -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     collect_garbage_rarely()
     django.setup()
-    # The process that stores the batches goes first, since its work cannot be shared out.
-    os.nice(_YIELDING_NICENESS)
 
 
 def _end_with_parent() -> None:
