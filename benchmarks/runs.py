@@ -77,11 +77,11 @@ def _print_warm_times(name: str, action: Callable[[], object], times: int) -> No
 def time_pages(site: str, times: int) -> None:
     from kb.models import Bug
     from kb.models.runs import Run
-    from kb.runs.excerpts import kept
+    from kb.runs.excerpts import unexpired_excerpts
 
     chance = random.Random(7)
     bugs = list(Bug.objects.order_by("pk").values_list("pk", flat=True))
-    failures = list(kept().order_by("pk").values_list("pk", flat=True))
+    failures = list(unexpired_excerpts().order_by("pk").values_list("pk", flat=True))
     last_run = Run.objects.latest("pk").pk
     pages: dict[str, Callable[[], str]] = {
         "Overview": lambda: "/ci/",

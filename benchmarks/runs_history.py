@@ -14,8 +14,8 @@ from kb.logs.reader import read_log
 from kb.models import Bug, Symptom
 from kb.models.runs import ChangedBugs, Excerpt, Occurrence, Run, RunCount, Sighting
 from kb.runs import excerpts, regressions
-from kb.runs.attribution import Attribution, digest
-from kb.runs.likeness import terms_of
+from kb.runs.attribution import Attribution, symptom_digest
+from kb.runs.excerpt_index import terms_of
 from kb.runs.periods import start_of
 from kb.runs.targets import target_of
 from kb.search.index.profiles import ANALYSIS_VERSION
@@ -47,7 +47,7 @@ class _History:
         self._target = cache(target_of)
         self._excerpt_id = cache(_add_excerpt)
         self._known = {
-            int(symptom.bug.external_id): Attribution(symptom.bug_id, digest(symptom), False)
+            int(symptom.bug.external_id): Attribution(symptom.bug_id, symptom_digest(symptom), False)
             for symptom in Symptom.objects.select_related("bug")
         }
 

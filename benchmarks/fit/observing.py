@@ -87,12 +87,12 @@ class LabelledBase:
 def ranked(folder: Path, bases: Path, names: list[str]) -> list[Ranked]:
     base = LabelledBase(folder, bases)
     from kb.search.paste import Paste
-    from kb.search.rank.comparing import Search
+    from kb.search.rank.pairings import PasteSearch
 
     observed = []
     for query in filter(labelled.right_bugs, base.queries):
         matcher = base.matcher(query)
-        search = Search(Paste([matcher.read([query["text"]])]), matcher.base)
+        search = PasteSearch(Paste([matcher.read([query["text"]])]), matcher.base)
         features = [[each.features[name] for name in names] for each in search.deciding_rankings()]
         is_right = [base.names[pk] in labelled.right_bugs(query) for pk in search.candidates.bug_ids]
         observed.append(Ranked(np.array(features).transpose(0, 2, 1), np.array(is_right, bool)))

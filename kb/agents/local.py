@@ -11,17 +11,17 @@ from django.urls import Resolver404, resolve
 
 from kb.agents import replies
 from kb.agents.upgrades import upgrade_advice
-from kb.answering.details import details_of, summary_of
-from kb.answering.reporting import report_of
-from kb.answering.version_advice import check_version
+from kb.answers.details import details_of, summary_of
+from kb.answers.full_report import report_of
+from kb.answers.version_advice import check_version
 from kb.client.errors import ClientError
 from kb.editing.bugs import record_for
-from kb.logs.reading import read_paste
+from kb.logs.pasted_text import read_paste
 from kb.models import Bug
 from kb.models.history import MergedBug
 from kb.models.visibility import Viewer
 from kb.report.schema import BugSummary
-from kb.search.matching import match, match_output
+from kb.search.lookup import match, match_output
 from kb.search.words.grouping import by_family
 from kb.search.words.names import named_bugs
 

@@ -6,7 +6,7 @@ from typing import Any
 from kb.client.errors import ClientError
 from kb.client.server import Server
 from kb.logs.escapes import without_colours
-from kb.logs.reading import read_paste
+from kb.logs.pasted_text import read_paste
 from kb.redaction.redact import redact
 
 _FREE_TEXT = ("text", "query")

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from kb.agents.briefs import Part, Quote, brief
-from kb.answering.version_advice import VersionAdvice
+from kb.answers.version_advice import VersionAdvice
 from kb.records import Record
 from kb.report import wording
 from kb.report.excerpts import cut
-from kb.report.grouping import by_weight, foremost
+from kb.report.grouping import by_importance, foremost
 from kb.report.previews import Preview
-from kb.report.results import nearest
 from kb.report.schema import BugSummary, FailureReport, MatchReport, Report
+from kb.report.word_results import nearest
 
 # In characters.
 _FIRST_FAILURE, _FURTHER_FAILURE = 1900, 800
@@ -26,7 +26,7 @@ _LAST_COMMENTS = 2
 def of_report(report: Report) -> str:
     if report.is_lookup:
         return of_results(report)
-    standing, consequences, set_aside = by_weight(report)
+    standing, consequences, set_aside = by_importance(report)
     shown, further = foremost(standing, _FAILURES)
     parts: list[Part] = [f"{report.summary}.", wording.judged_for(report), *wording.caveats(report)]
     told: set[int] = set()

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from kb import __version__
 from kb.client.errors import ClientError
-from kb.logs.reading import UnreadableLogError
+from kb.logs.pasted_text import UnreadableLogError
 from kb.records import Key, Name
 
 # Takes a tool's name and arguments. It raises ClientError for what the agent should hear.

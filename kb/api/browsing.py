@@ -8,7 +8,7 @@ from django.utils.http import urlencode
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
-from kb.answering.version_advice import check_version
+from kb.answers.version_advice import check_version
 from kb.api.problems import PROBLEMS
 from kb.browsing.facets import Choice
 from kb.browsing.filters import SORTS, BugFilter

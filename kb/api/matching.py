@@ -11,20 +11,20 @@ from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError, ValidationError
 from pydantic import TypeAdapter
 
-from kb.answering.customers import reply_to
-from kb.answering.reporting import report_of
-from kb.answering.uploads import body_length, bundle_of
+from kb.answers.customers import reply_to
+from kb.answers.full_report import report_of
+from kb.answers.uploads import body_length, bundle_of
 from kb.api.parsing import json_body
 from kb.api.problems import PROBLEMS
 from kb.files.bundle import Bundle, Upload
 from kb.limits import REQUEST_LIMIT
-from kb.logs.reading import read_paste
+from kb.logs.pasted_text import read_paste
 from kb.records import Moment, Name
 from kb.report.markdown import as_markdown
 from kb.report.plain_text import as_plain_text
 from kb.report.schema import Report
-from kb.runs.answering import answer_files
-from kb.search.matching import match
+from kb.runs.job_answers import answer_files
+from kb.search.lookup import match
 
 router = Router(tags=["matching"])
 _REPORT = TypeAdapter(Report)

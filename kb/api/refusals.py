@@ -12,7 +12,7 @@ from ninja.errors import HttpError
 from kb.editing.conflicts import ConflictError
 from kb.editing.history import label_of, lines_of
 from kb.editing.refusals import QuestionedError, RefusedError
-from kb.logs.reading import TOO_LARGE, LogTooLargeError, UnreadableLogError
+from kb.logs.pasted_text import TOO_LARGE, LogTooLargeError, UnreadableLogError
 from kb.runs.recording import InvalidRunError
 from kb.writing.purging import PurgeError
 

@@ -10,16 +10,16 @@ from pydantic import BeforeValidator, ConfigDict, Json, TypeAdapter
 
 from kb import records
 from kb.accounts.guards import UserRequest
-from kb.answering.uploads import bundle_of
+from kb.answers.uploads import bundle_of
 from kb.api.auth import requires
 from kb.api.problems import PROBLEMS
 from kb.files.bundle import Bundle
 from kb.files.junit import first_and_rest, read_junit, split_report
-from kb.logs.reading import EmptyLogError, read_paste
+from kb.logs.pasted_text import EmptyLogError, read_paste
 from kb.models.runs import Run
 from kb.report.jobs import MOST_LOGS, Job, Log, Outcome, Reply, Stated, check_size, read_outcome
 from kb.report.schema import UnreadFile
-from kb.runs.answering import answer_files, answer_logs, reports_of
+from kb.runs.job_answers import answer_files, answer_logs, reports_of
 from kb.runs.recording import record
 from kb.runs.removal import remove_run
 

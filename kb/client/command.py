@@ -15,8 +15,8 @@ from kb.client.files import STANDARD_INPUT, bundle_of
 from kb.client.formats import formatted
 from kb.client.server import Server
 from kb.files.bundle import Bundle
+from kb.logs.pasted_text import UnreadableLogError
 from kb.logs.printable import printable
-from kb.logs.reading import UnreadableLogError
 from kb.report.jobs import Job, Reply, Stated
 from kb.report.schema import Report
 

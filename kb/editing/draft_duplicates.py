@@ -1,8 +1,8 @@
 """Finds the bugs that a new one may duplicate, while its form is being filled in."""
 
 from kb.models import User
-from kb.search.answers import Confidence, Match
-from kb.search.matching import match
+from kb.search.lookup import match
+from kb.search.matches import Confidence, Match
 
 _SHOWN = 5
 

@@ -1,6 +1,6 @@
 """The two ways in which a change is stopped: it is refused, or its author is asked to confirm it."""
 
-from kb.search.answers import MatchedLine
+from kb.search.matches import MatchedLine
 
 
 class RefusedError(ValueError):

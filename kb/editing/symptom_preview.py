@@ -10,11 +10,11 @@ from kb.editing.bugs import check_symptom
 from kb.editing.symptom_warnings import warnings_about
 from kb.families import members, ties_around
 from kb.logs.reader import read_lines
-from kb.logs.signatures import Haystack, Signature
+from kb.logs.signatures import SearchedLines, Signature
 from kb.models import Bug, Symptom, User
 from kb.records import SymptomRecord
-from kb.search.answers import Confidence, MatchedLine
-from kb.search.matching import match_errors
+from kb.search.lookup import match_errors
+from kb.search.matches import Confidence, MatchedLine
 from kb.search.symptom_check import is_same_error, lines_showing
 
 _SHOWN = 5
@@ -38,7 +38,7 @@ def preview_symptom(bug: Bug, symptom: SymptomRecord, log: str, user: User) -> S
 
 def _would_match(symptom: SymptomRecord, error: str, user: User) -> bool:
     required, forbidden = Signature.of(symptom.required, symptom.forbidden, symptom.pattern)
-    haystack = Haystack(read_lines(error))
+    haystack = SearchedLines(read_lines(error))
     is_met = all(map(haystack.find, required)) if required else is_same_error(symptom.text, error, user)
     return is_met and not any(map(haystack.find, forbidden))
 

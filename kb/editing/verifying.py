@@ -13,7 +13,7 @@ from kb.models import Bug, User, Verification
 from kb.models.locking import one_writer
 from kb.models.visibility import Viewer
 from kb.records import SymptomRecord, VerificationRecord
-from kb.search.answers import MatchedLine
+from kb.search.matches import MatchedLine
 from kb.search.symptom_check import lines_showing
 from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES
 from kb.writing import Author

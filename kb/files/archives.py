@@ -15,9 +15,9 @@ from typing import IO, Any, NamedTuple
 import pyzstd
 
 from kb.files import layouts
-from kb.files.streams import JUDGED_FROM, TOO_MUCH, Counted, Unpacked
+from kb.files.streams import JUDGED_FROM, TOO_MUCH, CountedStream, UnpackedStream
 from kb.limits import MEGABYTE, UNPACKED_LIMIT
-from kb.logs.reading import LogTooLargeError, UnreadableLogError
+from kb.logs.pasted_text import LogTooLargeError, UnreadableLogError
 from kb.report.schema import UnreadFile
 
 MOST_FILES = 20_000
@@ -41,9 +41,9 @@ _XZ_MEMORY = 200 * MEGABYTE
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
     re.compile(rb"\xfd7zXZ\0|\x5d\0\0"): partial(
-        Unpacked, partial(lzma.LZMADecompressor, memlimit=_XZ_MEMORY)
+        UnpackedStream, partial(lzma.LZMADecompressor, memlimit=_XZ_MEMORY)
     ),
-    re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"): partial(Unpacked, bz2.BZ2Decompressor),
+    re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"): partial(UnpackedStream, bz2.BZ2Decompressor),
     re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): pyzstd.open,
 }
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -53,7 +53,7 @@ class Member(NamedTuple):
     """It can be read only until the next one is asked for."""
 
     name: str
-    stream: Counted
+    stream: CountedStream
 
 
 def is_packed(file: IO[bytes]) -> bool:
@@ -63,7 +63,7 @@ def is_packed(file: IO[bytes]) -> bool:
     return start.startswith(_ZIP) or any(magic.match(start) for magic in _DECOMPRESSORS)
 
 
-class Walk:
+class ArchiveWalk:
     """The limits hold for all that one walk is given."""
 
     def __init__(self) -> None:
@@ -78,7 +78,9 @@ class Walk:
             file.seek(0)
         self._count(0)
         self._packed += _ZIP_IN_MEMORY if size is None else size
-        return self._open(name, Counted(file, size), f"{name}/" * is_named, 0, file if seekable else None)
+        return self._open(
+            name, CountedStream(file, size), f"{name}/" * is_named, 0, file if seekable else None
+        )
 
     def _count(self, size: int) -> None:
         self._files, self._declared = self._files + 1, self._declared + size
@@ -86,7 +88,7 @@ class Walk:
             raise LogTooLargeError(_TOO_MANY if self._files > MOST_FILES else TOO_MUCH)
 
     def _open(
-        self, name: str, stream: Counted, prefix: str, depth: int, seekable: IO[bytes] | None = None
+        self, name: str, stream: CountedStream, prefix: str, depth: int, seekable: IO[bytes] | None = None
     ) -> Iterator[Member | UnreadFile]:
         if depth > DEEPEST:
             raise LogTooLargeError(f"Archives are nested over {DEEPEST} deep, which is the limit.")
@@ -97,7 +99,7 @@ class Walk:
             if decompress := next(
                 (each for magic, each in _DECOMPRESSORS.items() if magic.match(start)), None
             ):
-                stream.unpacked = Counted(decompress(stream), None, stream)
+                stream.unpacked = CountedStream(decompress(stream), None, stream)
                 yield from self._open(name, stream.unpacked, prefix, depth + 1)
             elif start.startswith(_ZIP):
                 yield from self._zip(name, seekable or _in_memory(stream), prefix, depth)
@@ -112,7 +114,7 @@ class Walk:
         except (*DAMAGE, ValueError, NotImplementedError, RecursionError):
             yield UnreadFile(name, DAMAGED)
 
-    def _tar(self, stream: Counted, prefix: str, depth: int) -> Iterator[Member | UnreadFile]:
+    def _tar(self, stream: CountedStream, prefix: str, depth: int) -> Iterator[Member | UnreadFile]:
         with tarfile.open(fileobj=stream, mode="r|", bufsize=32 * 1024, tarinfo=_StrictHeader) as archive:
             while info := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
@@ -120,7 +122,7 @@ class Walk:
                 name = prefix + info.name.removeprefix("./")
                 # A link only repeats a file that is there under another name.
                 if info.isfile() and not layouts.is_hidden(info.name) and (file := archive.extractfile(info)):
-                    yield from self._open(name, Counted(file, info.size), f"{name}/", depth + 1)
+                    yield from self._open(name, CountedStream(file, info.size), f"{name}/", depth + 1)
             # Reading on to the end also verifies the checksum of whatever the tar is packed in.
             while rest := archive.fileobj.read(MEGABYTE):
                 if rest.strip(b"\0"):
@@ -153,7 +155,7 @@ class Walk:
                         "It is encrypted." if is_locked else "It is damaged, or is not packed with Deflate.",
                     )
                     continue
-                yield from self._open(name, Counted(member, info.file_size), f"{name}/", depth + 1)
+                yield from self._open(name, CountedStream(member, info.file_size), f"{name}/", depth + 1)
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> IO[bytes]:
@@ -195,7 +197,7 @@ class _SmallReads:
         return self._file.read(size)
 
 
-def _in_memory(stream: Counted) -> io.BytesIO:
+def _in_memory(stream: CountedStream) -> io.BytesIO:
     """A zip lists its files at its end, so one that comes in a stream must be held whole."""
     held = io.BytesIO()
     while data := stream.read(MEGABYTE):

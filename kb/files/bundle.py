@@ -10,11 +10,11 @@ from typing import IO, NamedTuple
 import webencodings
 
 from kb.files import layouts
-from kb.files.archives import DAMAGE, DAMAGED, Member, Walk
+from kb.files.archives import DAMAGE, DAMAGED, ArchiveWalk, Member
 from kb.files.junit import REPORT_LIMIT, REPORT_TOO_LARGE, JUnit, is_xml, read_junit, split_report
 from kb.files.streams import JUDGED_FROM, TOO_MUCH
 from kb.limits import LOG_LIMIT, MEGABYTE, UNPACKED_LIMIT
-from kb.logs.reading import TOO_LARGE, LogTooLargeError, UnreadableLogError, is_binary
+from kb.logs.pasted_text import TOO_LARGE, LogTooLargeError, UnreadableLogError, is_binary
 from kb.redaction.redact import redact
 from kb.report.schema import UnreadFile
 
@@ -92,7 +92,7 @@ class Bundle:
         ]
 
     def _members(self) -> Iterator[Member]:
-        walk = Walk()
+        walk = ArchiveWalk()
         for upload in self.uploads:
             found = (
                 [upload]

@@ -11,7 +11,7 @@ from defusedxml.ElementTree import XMLParser, iterparse
 
 from kb.files import dotnet
 from kb.limits import MEGABYTE, VALUE_LIMIT
-from kb.logs.reading import UnreadableLogError
+from kb.logs.pasted_text import UnreadableLogError
 from kb.logs.xml_characters import without_forbidden
 from kb.report.jobs import Log
 
@@ -38,7 +38,7 @@ _DEEPEST = 100
 _SUITE_OUTPUT = 64_000
 
 
-class Result(NamedTuple):
+class FailedTest(NamedTuple):
     """One way in which a test failed."""
 
     log: Log
@@ -47,7 +47,7 @@ class Result(NamedTuple):
 
 class JUnit(NamedTuple):
     root: Element
-    results: list[Result]
+    results: list[FailedTest]
 
 
 def is_xml(name: str) -> bool:
@@ -160,7 +160,7 @@ def _cases(parent: Element) -> Iterator[Element]:
             yield from _cases(child)
 
 
-def _results(suite: Element) -> Iterator[Result]:
+def _results(suite: Element) -> Iterator[FailedTest]:
     # A suite that could not start holds its error itself.
     cases = [suite, *_cases(suite)]
     failing = [case for case in cases if _children(case, *_FAILURES, *_RETRIED)]
@@ -187,7 +187,7 @@ def _results(suite: Element) -> Iterator[Result]:
             if not body:
                 body, output = output, ""
             text = "\n".join(filter(None, [f"FAILED {name}", message, body]))
-            yield Result(Log(text, name, "flaky" if is_flaky else "test", output), element)
+            yield FailedTest(Log(text, name, "flaky" if is_flaky else "test", output), element)
 
 
 def _children(element: Element, *tags: str) -> list[Element]:

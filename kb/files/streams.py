@@ -7,7 +7,7 @@ from lzma import LZMADecompressor
 from typing import IO, Any
 
 from kb.limits import MEGABYTE, UNPACKED_LIMIT
-from kb.logs.reading import LogTooLargeError
+from kb.logs.pasted_text import LogTooLargeError
 
 TOO_MUCH = f"The files unpack to over {UNPACKED_LIMIT // 1024 // MEGABYTE} GB, which is the limit."
 JUDGED_FROM = 24 * MEGABYTE
@@ -19,16 +19,16 @@ _MOST_GROWTH = 4
 _FINE_UNTIL, _FINE_STEP = 200_000, 512
 
 
-class Counted(io.RawIOBase):
+class CountedStream(io.RawIOBase):
     """`size` is the stream's whole length, if known. `packed` is the stream that it is unpacked from."""
 
     def __init__(
-        self, stream: IO[bytes] | io.BufferedIOBase, size: int | None, packed: "Counted | None" = None
+        self, stream: IO[bytes] | io.BufferedIOBase, size: int | None, packed: "CountedStream | None" = None
     ) -> None:
         self._stream, self.size, self._packed = stream, size, packed
         self._start = b""
         self.count = 0
-        self.unpacked: Counted | None = None  # What this stream unpacks to, if it is packed.
+        self.unpacked: CountedStream | None = None  # What this stream unpacks to, if it is packed.
 
     def readable(self) -> bool:
         return True
@@ -69,11 +69,11 @@ class Counted(io.RawIOBase):
         return self.count / max(self._packed.count, 1) if self._packed else 1
 
 
-class Unpacked(io.RawIOBase):
+class UnpackedStream(io.RawIOBase):
     """An xz or bzip2 file. `lzma.open` and `bz2.open` would pass over any text after its end."""
 
     def __init__(
-        self, new_decompressor: Callable[[], LZMADecompressor | BZ2Decompressor], packed: Counted
+        self, new_decompressor: Callable[[], LZMADecompressor | BZ2Decompressor], packed: CountedStream
     ) -> None:
         self._new_decompressor, self._packed = new_decompressor, packed
         self._decompressor = new_decompressor()

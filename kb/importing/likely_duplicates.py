@@ -4,8 +4,8 @@ from kb.logs.symptoms import find_symptoms, repeats
 from kb.models import Bug, Symptom
 from kb.models.visibility import Viewer
 from kb.records import Record
-from kb.search.answers import Confidence
-from kb.search.matching import match_errors
+from kb.search.lookup import match_errors
+from kb.search.matches import Confidence
 
 _CANDIDATES = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from kb.answering.details import details_of
+from kb.answers.details import details_of
 from kb.editing.bugs import record_for
 from kb.editing.history import Revision, revisions
 from kb.importing.id_clashes import IdClash

@@ -8,7 +8,7 @@ from kb.logs.formats.recognising import is_detail
 from kb.logs.formats.testing import NUMBERED
 from kb.logs.frames import lists_innermost_last
 from kb.logs.levels import ERROR
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 
 _LONGEST_GAP = 3
@@ -38,15 +38,15 @@ class Block:
 
     __slots__ = ("_gap", "_head", "_in_traceback", "_is_titled", "_top", "has_frames", "lines")
 
-    def __init__(self, line: Line) -> None:
-        self.lines: list[Line] = []
+    def __init__(self, line: LogLine) -> None:
+        self.lines: list[LogLine] = []
         self.has_frames = self._in_traceback = self._is_titled = False
         self._head = line  # The line that says most clearly that something failed.
-        self._top: Line | None = None  # The first frame.
-        self._gap: list[Line] = []
+        self._top: LogLine | None = None  # The first frame.
+        self._gap: list[LogLine] = []
         self.add(line)
 
-    def offer(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:
+    def offer(self, line: LogLine, ahead: Callable[[], Iterator[LogLine]]) -> bool:
         """Adds the line if it goes on with this failure. `ahead` gives the next few."""
         if line.role == Role.BLANK or (line.role == Role.RULE and self._says_nothing_yet):
             self._gap.append(line)
@@ -63,19 +63,19 @@ class Block:
         self.add(line)
         return True
 
-    def _is_quoted_cause(self, line: Line) -> bool:
+    def _is_quoted_cause(self, line: LogLine) -> bool:
         """Gradle puts `> ` before each cause of what went wrong. Unwrapping has taken that for a prefix."""
         first = self.lines[0]
         if first.role != Role.BANNER or self._gap or line.role in (*_ENDS_ANY, Role.ASIDE):
             return False
         return f"> {line.message[:20]}" in line.logged and f"> {first.message}" not in first.logged
 
-    def _numbers_a_test(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:
+    def _numbers_a_test(self, line: LogLine, ahead: Callable[[], Iterator[LogLine]]) -> bool:
         if self.lines[0].role in (Role.TEST, Role.BANNER):
             return bool(_NUMBERED.match(line.message))
         return starts_numbered_test(line, ahead())
 
-    def add(self, line: Line) -> None:
+    def add(self, line: LogLine) -> None:
         if self._gap:
             self._is_titled |= len(self.lines) <= _TITLE_LINES and self.lines[0].message.startswith("Error")
             self.lines.append(self._gap[0])
@@ -109,11 +109,11 @@ class Block:
             return True
         return not self.has_frames and any(line.message.endswith(_OPENERS) for line in self.lines[:20])
 
-    def _may_nest(self, complaint: Line) -> bool:
+    def _may_nest(self, complaint: LogLine) -> bool:
         """A logger gives its level to every line of an event, also to the fields below the message."""
         return self._expects_complaints or (bool(complaint.stamp) and complaint.is_error_by_level_alone)
 
-    def _is_quoted_source(self, line: Line) -> bool:
+    def _is_quoted_source(self, line: LogLine) -> bool:
         """Python prints a line of source under each frame. Pastes often lose its indentation."""
         assert self._top
         is_under_frame = self.lines[-1].role == Role.FRAME and not (line.is_marked or ": " in line.message)
@@ -121,7 +121,7 @@ class Block:
             line.indent > self._top.indent or is_under_frame or line.role == Role.ASIDE
         )
 
-    def _takes(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:  # noqa: C901
+    def _takes(self, line: LogLine, ahead: Callable[[], Iterator[LogLine]]) -> bool:  # noqa: C901
         role, first, last = line.role, self.lines[0], self.lines[-1]
         if first.message.startswith("•") and role not in (
             *_ENDS_ANY,
@@ -172,7 +172,7 @@ class Block:
             or self._awaits_frames(ahead)
         )
 
-    def _is_another_event(self, line: Line) -> bool:
+    def _is_another_event(self, line: LogLine) -> bool:
         """A logger wrote the line at another level or time. Some stamp each line of one trace anew."""
         levels = {each.level for each in (self.lines[0], self.lines[-1])}
         if line.level and line.level not in levels:
@@ -180,7 +180,7 @@ class Block:
         goes_on = self._in_traceback or line.role in (Role.CAUSE, Role.ASIDE) or self._is_indented(line)
         return bool(line.stamp and line.stamp != self.lines[-1].stamp and not goes_on)
 
-    def _takes_frame(self, line: Line) -> bool:
+    def _takes_frame(self, line: LogLine) -> bool:
         """Python's frames stand above their exception, so they never continue one that is complete."""
         if (
             lists_innermost_last(line.message)
@@ -190,7 +190,7 @@ class Block:
             return self.lines[0].role == Role.TEST or self.lines[-1].message.endswith(":")
         return len(self._gap) < 2 or self.has_frames or self._head.role == Role.EXCEPTION
 
-    def _takes_error(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:
+    def _takes_error(self, line: LogLine, ahead: Callable[[], Iterator[LogLine]]) -> bool:
         """Whether a line that is an error in itself is the reason for what stands above it."""
         first, head = self.lines[0], self._head
         if first.role == Role.TEST and not self._is_indented(line) and _stands_apart(first, line):
@@ -220,17 +220,17 @@ class Block:
         is_exception = line.message.startswith("Error:")
         return line.role == Role.DIAGNOSTIC and not is_exception and self._awaits_frames(ahead)
 
-    def _is_indented(self, line: Line) -> bool:
+    def _is_indented(self, line: LogLine) -> bool:
         return line.indent > self.lines[0].indent + (
             self.lines[0].role != Role.TEST and line.role > Role.FRAME
         )
 
-    def _is_field(self, line: Line) -> bool:
+    def _is_field(self, line: LogLine) -> bool:
         """Such as `RequestId: …` or `Message: …`, right under the error that it describes."""
         is_named = is_detail(line.message) or (line.level == ERROR and _FIELD.match(line.message))
         return bool(is_named) and not (self._gap or self.has_frames)
 
-    def _is_in_test_report(self, line: Line) -> bool:
+    def _is_in_test_report(self, line: LogLine) -> bool:
         first = self.lines[0]
         if first.role != Role.TEST:
             return first.message.startswith("E  ") and line.message[:2] in ("E", "E ")
@@ -239,7 +239,7 @@ class Block:
         is_next = self._says_nothing_yet and not self._gap and not _stands_apart(first, line)
         return line.message.startswith("# ") or (line.role >= Role.PLAIN and is_next)
 
-    def _is_introduced(self, line: Line) -> bool:
+    def _is_introduced(self, line: LogLine) -> bool:
         last = self.lines[-1]
         if last.role == Role.BANNER or last.role == Role.CAUSE:
             return last.role == Role.BANNER or last.message.endswith(":")
@@ -249,7 +249,7 @@ class Block:
             and not (self._gap and line.is_marked and not line.indent)
         )
 
-    def _is_under_title(self, line: Line) -> bool:
+    def _is_under_title(self, line: LogLine) -> bool:
         """Terraform and its like print `Error: Title`, a blank line, and then paragraphs."""
         if self._gap and len(self.lines) <= _TITLE_LINES and not self._is_titled:
             title = self.lines[0]
@@ -268,7 +268,7 @@ class Block:
             last.message.endswith(_SENTENCE_END) or line.message[0].isupper()
         )
 
-    def _is_elaboration(self, line: Line, ahead: Callable[[], Iterator[Line]]) -> bool:
+    def _is_elaboration(self, line: LogLine, ahead: Callable[[], Iterator[LogLine]]) -> bool:
         """A mild complaint right under a lone error goes on about it, and is no failure by itself."""
         if self._gap or len(self.lines) > 1 or self._head.role < Role.DIAGNOSTIC or line.role > Role.GRUMBLE:
             return False
@@ -276,7 +276,7 @@ class Block:
         is_unfinished = bool(_STARTS_MIDWAY.match(below.message)) and below.role == Role.GRUMBLE
         return line.role == Role.GRUMBLE or (line.message[0].isupper() and is_unfinished)
 
-    def _is_wrapped(self, line: Line) -> bool:
+    def _is_wrapped(self, line: LogLine) -> bool:
         last = self.lines[-1]
         if last.role == Role.FRAME or (line.level != last.level and line.level):
             return False
@@ -289,7 +289,7 @@ class Block:
             and (line.role < Role.COMPLAINT or ": " not in line.message[:30])
         )
 
-    def _awaits_frames(self, ahead: Callable[[], Iterator[Line]]) -> bool:
+    def _awaits_frames(self, ahead: Callable[[], Iterator[LogLine]]) -> bool:
         """What stands between an exception and its first frame is the exception's message."""
         said = (
             line
@@ -301,7 +301,7 @@ class Block:
         return latest is not None and latest.role != Role.FRAME and not is_python and _frames_follow(ahead)
 
 
-def starts_numbered_test(line: Line, below: Iterator[Line]) -> bool:
+def starts_numbered_test(line: LogLine, below: Iterator[LogLine]) -> bool:
     """Mocha's `  1) Suite test:` above a reason. People number their steps too, but do not indent them so."""
     if line.margin != "  " or not (line.message.endswith(":") and _NUMBERED.match(line.message)):
         return False
@@ -309,12 +309,12 @@ def starts_numbered_test(line: Line, below: Iterator[Line]) -> bool:
     return reason.indent == _MOCHA_INDENT and (reason.role == Role.DETAIL or reason.role >= Role.GRUMBLE)
 
 
-def _stands_apart(test: Line, error: Line) -> bool:
+def _stands_apart(test: LogLine, error: LogLine) -> bool:
     """Some runners give a test's reason on its own line, or indent it. Only a crash is not indented."""
     return bool(_SELF_CONTAINED_TEST.match(test.message)) and not _UNDER_GO_TEST.match(error.message)
 
 
-def _frames_follow(ahead: Callable[[], Iterator[Line]]) -> bool:
+def _frames_follow(ahead: Callable[[], Iterator[LogLine]]) -> bool:
     """Whether a trace begins in the next few lines, before any other exception or logged line does."""
     for line in ahead():
         if line.role == Role.FRAME:

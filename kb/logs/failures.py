@@ -8,9 +8,9 @@ from textwrap import dedent
 
 from kb.logs.frames import is_in_framework, lists_innermost_last
 from kb.logs.jobs.steps import Step
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
-from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape, word_id
+from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape, word_id
 
 # Raise this whenever a failure would get another fingerprint. Stored runs are then carried over.
 FINGERPRINT_VERSION = 2
@@ -44,7 +44,7 @@ _LABEL = re.compile(
 class Failure:
     """Where it first occurs or, if the job survived that, where it first did not."""
 
-    lines: list[Line]
+    lines: list[LogLine]
     step: Step = field(default_factory=Step)
     where: str = ""  # The name of the step or test that printed it.
     set_aside: str = ""  # What shows that the job survived it.
@@ -66,7 +66,7 @@ class Failure:
         return self.lines[0].number, self.lines[-1].last
 
     @cached_property
-    def said(self) -> list[Line]:
+    def said(self) -> list[LogLine]:
         """The lines that tell what went wrong. A test's name does so only where nothing else does."""
         first = next((line for line in self.lines if line.message), None)
         if (
@@ -83,9 +83,9 @@ class Failure:
         return not self.said and not self.frames
 
     @cached_property
-    def frames(self) -> list[Line]:
+    def frames(self) -> list[LogLine]:
         """The program's own frames, from where the innermost exception was thrown outwards."""
-        traces: list[list[Line]] = [[]]
+        traces: list[list[LogLine]] = [[]]
         for line in self.lines:
             if line.role == Role.FRAME and len(line.words) > 1 and not is_in_framework(line.message):
                 traces[-1].append(line)
@@ -96,7 +96,7 @@ class Failure:
         return [line for trace in reversed(traces) for line in trace]
 
     @cached_property
-    def head(self) -> Line:
+    def head(self) -> LogLine:
         """The line that says best what went wrong."""
         said = [line for line in self.said if not _LABEL.match(line.message)] or self.said
         said = said or [line for line in self.lines if line.message]
@@ -116,9 +116,9 @@ class Failure:
     def excerpt(self) -> str:
         return dedent("\n".join(line.margin + line.message for line in self.essence()))
 
-    def essence(self) -> list[Line]:
+    def essence(self) -> list[LogLine]:
         """The lines without deep frames, and without the middle of a very long failure."""
-        kept: list[Line] = []
+        kept: list[LogLine] = []
         depth = 0
         for line in self.lines:
             if line.role >= Role.COMPLAINT:
@@ -159,6 +159,6 @@ class Failure:
         return f"{FINGERPRINT_VERSION}-{blake2b(repr(self.identity).encode(), digest_size=16).hexdigest()}"
 
 
-def _unmasked(lines: list[Line]) -> tuple[int, ...]:
+def _unmasked(lines: list[LogLine]) -> tuple[int, ...]:
     words = [word for line in lines for word in line.words]
-    return tuple([word >> SHAPE_BITS for word in words if word & SHAPE_MASK < Shape.VALUE])
+    return tuple([word >> SHAPE_BITS for word in words if word & SHAPE_MASK < WordShape.VALUE])

@@ -9,7 +9,7 @@ from kb.logs.levels import ERROR, WARNING
 from kb.logs.roles import Role
 from kb.logs.text_cache import TextCache
 from kb.logs.unwrap import Message, unwrap, without_ci_stamp
-from kb.logs.words import SHAPE_MASK, Shape, packed, words_in, words_of
+from kb.logs.words import SHAPE_MASK, WordShape, packed, words_in, words_of
 
 
 class ParsedMessage(NamedTuple):
@@ -22,7 +22,7 @@ class ParsedMessage(NamedTuple):
     role: int
 
 
-class Line:
+class LogLine:
     """One message. A line of the log holds several where its line breaks were escaped or lost."""
 
     __slots__ = (
@@ -66,11 +66,11 @@ class Line:
         return self.role == Role.COMPLAINT and role_of(self.message) < Role.COMPLAINT
 
 
-def lines_in(number: int, logged: str) -> list[Line]:
+def lines_in(number: int, logged: str) -> list[LogLine]:
     messages = PARSED_LINES[without_ci_stamp(logged)]
     if len(messages) == 1:
-        return [Line(number, 0, logged, messages[0])]
-    return [Line(number, part, logged, parsed) for part, parsed in enumerate(messages)]
+        return [LogLine(number, 0, logged, messages[0])]
+    return [LogLine(number, part, logged, parsed) for part, parsed in enumerate(messages)]
 
 
 def _parse(unwrapped: Message) -> ParsedMessage:
@@ -95,12 +95,12 @@ def _role_at_level(role: int, level: str, *, is_boxed: bool) -> int:
 
 
 def _message_words(message: str) -> tuple[int, ...]:
-    return (*words_of(message), packed(f"\n{message}", Shape.LINE)) if message else ()
+    return (*words_of(message), packed(f"\n{message}", WordShape.LINE)) if message else ()
 
 
 def _frame_words(frame: str) -> tuple[int, ...]:
-    names = [name & ~SHAPE_MASK | Shape.FUNCTION for name in words_in(frame_of(frame) or "")]
-    return (*names, packed(f"\n{frame}", Shape.LINE))
+    names = [name & ~SHAPE_MASK | WordShape.FUNCTION for name in words_in(frame_of(frame) or "")]
+    return (*names, packed(f"\n{frame}", WordShape.LINE))
 
 
 _MAY_BE_PROSE = (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.COMPLAINT)

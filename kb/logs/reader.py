@@ -12,10 +12,10 @@ from kb.logs.jobs.causes import in_order_of_blame
 from kb.logs.jobs.steps import Step, Steps
 from kb.logs.jobs.survival import Survival
 from kb.logs.levels import ERROR, INFO, WARNING
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
+from kb.logs.parsed_log import LogLines, ParsedLog
 from kb.logs.pieces import Piece, piece_of
-from kb.logs.read_log import LogLines, ReadLog
-from kb.logs.repeats import Distinct
+from kb.logs.repeats import DistinctFailures
 from kb.logs.roles import Role
 from kb.logs.window import Window
 
@@ -31,7 +31,7 @@ _MAY_BE_THROWN = (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.WARNING)
 Watcher = Callable[[Piece], Iterable[int]]
 
 
-def read_log(pieces: Iterable[Piece], watchers: Sequence[Watcher] = ()) -> ReadLog:
+def read_log(pieces: Iterable[Piece], watchers: Sequence[Watcher] = ()) -> ParsedLog:
     reader = None
     for piece in pieces:
         reader = reader or _Reader(piece)
@@ -46,7 +46,7 @@ def read_report(report: Piece) -> list[Failure]:
     return reader.distinct()
 
 
-def read_lines(text: str) -> list[Line]:
+def read_lines(text: str) -> list[LogLine]:
     """Every line of a short text, in the role that it has among its neighbours."""
     piece = piece_of(text)
     reader = _Reader(piece, is_lenient=True, counts_failures=False)
@@ -59,15 +59,15 @@ class _Reader:
 
     def __init__(self, start: Piece, *, is_lenient: bool = False, counts_failures: bool = True) -> None:
         self._start, self._window = start, Window(start)
-        self._steps, self._survival, self._distinct = Steps(), Survival(), Distinct()
+        self._steps, self._survival, self._distinct = Steps(), Survival(), DistinctFailures()
         self._is_report = is_lenient
         self._is_excerpt = not is_lenient and self._is_short(start)
         self._is_lenient, self._counts_failures = is_lenient or self._is_excerpt, counts_failures
         self._block: Block | None = None
         self._block_place = self._steps.current, ""
         self._free_from = 1  # No line above this one can still become part of a failure.
-        self._kept: list[Line] = []
-        self._last_words: dict[Step, list[Line]] = {}
+        self._kept: list[LogLine] = []
+        self._last_words: dict[Step, list[LogLine]] = {}
 
     def read(self, piece: Piece, watchers: Sequence[Watcher] = ()) -> None:
         self._window.move_to(piece)
@@ -88,7 +88,7 @@ class _Reader:
                 self._visit(stop, is_wanted=stop in watched)
             number = stop + 1
 
-    def finish(self) -> ReadLog:
+    def finish(self) -> ParsedLog:
         kept, length = self.kept(), self._window.last
         self._steps.current.last = length
         failures = in_order_of_blame(
@@ -98,9 +98,9 @@ class _Reader:
             line.number: line.logged for lines in (kept, *(each.lines for each in failures)) for line in lines
         }
         lines = LogLines(shown, length, self._start)
-        return ReadLog(failures, lines, kept, self._steps, self._distinct.overflow, self._is_excerpt)
+        return ParsedLog(failures, lines, kept, self._steps, self._distinct.overflow, self._is_excerpt)
 
-    def kept(self) -> list[Line]:
+    def kept(self) -> list[LogLine]:
         self._close()
         return [line for line in self._kept if line.last]
 
@@ -150,7 +150,7 @@ class _Reader:
                 self._close()
                 self._open(line)
 
-    def _open(self, line: Line) -> None:
+    def _open(self, line: LogLine) -> None:
         if line.indent == 2 and starts_numbered_test(line, self._window.below(line)):
             line.role = Role.TEST
         role = line.role
@@ -168,7 +168,7 @@ class _Reader:
             return
         self._block_place = self._steps.current, self._steps.heading or self._steps.current.name
 
-    def _with_what_was_thrown(self, frame: Line) -> Block:
+    def _with_what_was_thrown(self, frame: LogLine) -> Block:
         """Whatever stands right above a trace is its exception, except in Python."""
         above = next(
             (line for line in islice(self._window.above(frame, self._free_from), 2) if line.message), None
@@ -196,9 +196,9 @@ class _Reader:
             if failure.is_error:
                 self._survival.note_failure(failure)
 
-    def _said_last(self, report: Line) -> list[Line]:
+    def _said_last(self, report: LogLine) -> list[LogLine]:
         """What a command printed last before this report of its failure."""
-        said: list[Line] = []
+        said: list[LogLine] = []
         first = max(self._free_from, self._steps.current.first + bool(self._steps.system))
         for line in self._window.above(report, first):
             if line.role in (Role.COMMAND, Role.PASSED) or len(said) == _LAST_WORDS:
@@ -211,7 +211,7 @@ class _Reader:
         failure.set_aside = failure.set_aside or self._steps.survived(failure.step)
 
 
-def _is_error(lines: list[Line]) -> bool:
+def _is_error(lines: list[LogLine]) -> bool:
     """A warning is none, and neither is a trace that is logged for information with no exception named."""
     first = lines[0]
     if any(line.role == Role.EXCEPTION for line in lines):

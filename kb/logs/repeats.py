@@ -14,7 +14,7 @@ _LEADS = ("error", "fatal")
 _MOST_COMPARED = 300
 
 
-class Distinct:
+class DistinctFailures:
     """Whether the job survived an error is learnt later, so a few places of each are held until the end."""
 
     def __init__(self) -> None:

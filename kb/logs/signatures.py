@@ -12,7 +12,7 @@ import numpy as np
 import re2
 from ahocorasick_rs import BytesAhoCorasick
 
-from kb.logs.lines import Line, lines_in
+from kb.logs.lines import LogLine, lines_in
 from kb.logs.pieces import Piece
 
 _OPTIONS = re2.Options()
@@ -119,10 +119,10 @@ class PatternSet:
         return self._unfiltered.union(*by_trigger.values()), places
 
 
-class Haystack:
+class SearchedLines:
     """Each line twice, unwrapped and as it was logged, since an author may have copied from either."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[LogLine]) -> None:
         logged = {line.number: line.logged for line in lines}
         self._numbers = [*(line.number for line in lines), *logged]
         texts = [*(" " * line.indent + line.message for line in lines), *logged.values()]
@@ -158,7 +158,7 @@ class PatternWatcher:
         numbers = np.unique(piece.numbers_at(np.array(places, np.intp)))[:_LINES_UNWRAPPED].tolist()
         near = sorted({number + step for number in numbers for step in range(-3, 4)})
         lines = [line for n in near if n in piece.numbers for line in lines_in(n, piece.text(n))]
-        unwrapped = Haystack(lines)
+        unwrapped = SearchedLines(lines)
         for pattern in possible:
             found = list(unwrapped.find(pattern)) or _lines_matched(pattern, piece)
             self._times[pattern] += bool(found)

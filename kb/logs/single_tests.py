@@ -1,15 +1,15 @@
 """Reads one failed test of a report such as JUnit's, where the runner has said what the failure is."""
 
 from kb.logs.failures import Failure
+from kb.logs.parsed_log import ParsedLog
 from kb.logs.pieces import PIECE_SIZE
-from kb.logs.read_log import ReadLog
 from kb.logs.reader import read_lines
 from kb.logs.roles import Role
 
 _MOST_LINES = 400
 
 
-def as_one_test(log: ReadLog, own_text: str) -> ReadLog:
+def as_one_test(log: ParsedLog, own_text: str) -> ParsedLog:
     """The log's first lines are the test's one failure. Errors in its output count only if known."""
     length = own_text.count("\n") + 1
     own = read_lines("\n".join(log.lines[: min(length, _MOST_LINES)])[:PIECE_SIZE]) or read_lines("FAILED")
@@ -19,4 +19,4 @@ def as_one_test(log: ReadLog, own_text: str) -> ReadLog:
     for failure in printed:
         failure.is_error, failure.is_consequence, failure.set_aside = False, False, ""
     others = [*own, *(line for line in log.others if line.number > own[-1].last)]
-    return ReadLog([Failure(own), *printed], log.lines, others)
+    return ParsedLog([Failure(own), *printed], log.lines, others)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Indel
 
 from kb.logs.failures import Failure
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.pieces import piece_of
 from kb.logs.reader import read_lines, read_report
 from kb.logs.roles import Role
-from kb.logs.words import SHAPE_MASK, Shape
+from kb.logs.words import SHAPE_MASK, WordShape
 
 MOST_OF_REPORT = 12
 LONGEST_SYMPTOM = 12_000
@@ -66,8 +66,8 @@ def _is_quoted_error(failure: Failure, *, is_fenced: bool) -> bool:
     )
 
 
-def _gist(lines: Sequence[Line]) -> list[int]:
-    fixed = (Shape.PLAIN, Shape.IDENTIFIER, Shape.CODE, Shape.FUNCTION)
+def _gist(lines: Sequence[LogLine]) -> list[int]:
+    fixed = (WordShape.PLAIN, WordShape.IDENTIFIER, WordShape.CODE, WordShape.FUNCTION)
     words = [word for line in lines if line.role != Role.ASIDE for word in line.words]
     return [word for word in words if word & SHAPE_MASK in fixed] or words
 

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.logs.frames import is_in_framework, lists_innermost_last
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
-from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape
+from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 
 FULL_WEIGHT = 60
 Ids = NDArray[np.uint32]
 
 
-class Kind:
+class TermKind:
     WORD: Final = 0
     PAIR: Final = 1
     FRAME: Final = 2  # a pair within a stack trace
@@ -34,7 +34,7 @@ _ROLE_WEIGHTS: dict[int, int] = {
 }
 _DEEPEST_FRAME_WEIGHT = 3
 _LOW_BITS = (1 << 18) - 1
-_KIND_OF_SHAPE = np.array([Kind.WORD] * Shape.VALUE + [Kind.VALUE, Kind.LINE], np.uint8)
+_KIND_OF_SHAPE = np.array([TermKind.WORD] * WordShape.VALUE + [TermKind.VALUE, TermKind.LINE], np.uint8)
 
 
 class Words(NamedTuple):
@@ -46,7 +46,7 @@ class Words(NamedTuple):
     lines: NDArray[np.int32]
 
     @classmethod
-    def of(cls, lines: Sequence[Line]) -> "Words":
+    def of(cls, lines: Sequence[LogLine]) -> "Words":
         words = [line.words for line in lines]
         counts = list(map(len, words))
         packed = np.fromiter(chain.from_iterable(words), np.uint64, sum(counts))
@@ -60,14 +60,14 @@ class Words(NamedTuple):
         return Words(self.ids[keep], self.shapes[keep], self.weights[keep], self.lines[keep])
 
     def unmasked(self) -> "Words":
-        return self.where(self.shapes < Shape.VALUE)
+        return self.where(self.shapes < WordShape.VALUE)
 
     def terms(self) -> Terms:
         """Each distinct term at its greatest weight, ordered by id."""
         kinds = _KIND_OF_SHAPE[self.shapes]
-        kept = kinds == Kind.WORD
-        ids, weights, in_frame = self.ids[kept], self.weights[kept], self.shapes[kept] == Shape.FUNCTION
-        pair_kinds = np.where(in_frame[1:], np.uint8(Kind.FRAME), np.uint8(Kind.PAIR))
+        kept = kinds == TermKind.WORD
+        ids, weights, in_frame = self.ids[kept], self.weights[kept], self.shapes[kept] == WordShape.FUNCTION
+        pair_kinds = np.where(in_frame[1:], np.uint8(TermKind.FRAME), np.uint8(TermKind.PAIR))
         return _distinct(
             np.concatenate([self.ids, pair_ids(ids)]),
             np.concatenate([self.weights, np.minimum(weights[:-1], weights[1:])]),
@@ -124,7 +124,7 @@ def _is_last_of_its_value(ordered: NDArray[Any]) -> NDArray[np.bool_]:
     return is_last
 
 
-def line_weights(lines: Sequence[Line]) -> list[int]:
+def line_weights(lines: Sequence[LogLine]) -> list[int]:
     """Complaints weigh most, and a frame less the further it is from where things went wrong."""
     weights: list[int] = []
     trace: list[int] = []

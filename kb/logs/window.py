@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kb.logs.lines import Line, lines_in
+from kb.logs.lines import LogLine, lines_in
 from kb.logs.pieces import Piece
 
 _LOOK_AHEAD = 8
@@ -12,7 +12,7 @@ _LOOK_BACK = 100
 class Window:
     def __init__(self, piece: Piece) -> None:
         self._piece = self._earlier = piece
-        self._parsed: dict[int, list[Line]] = {}
+        self._parsed: dict[int, list[LogLine]] = {}
 
     @property
     def last(self) -> int:
@@ -22,21 +22,21 @@ class Window:
         if piece is not self._piece:
             self._earlier, self._piece, self._parsed = self._piece, piece, {}
 
-    def lines(self, number: int) -> list[Line]:
+    def lines(self, number: int) -> list[LogLine]:
         """The messages on one line of the log."""
         if (lines := self._parsed.get(number)) is None:
             piece = self._piece if number >= self._piece.first else self._earlier
             lines = self._parsed[number] = lines_in(number, piece.text(number))
         return lines
 
-    def below(self, line: Line) -> Iterator[Line]:
+    def below(self, line: LogLine) -> Iterator[LogLine]:
         """The next few."""
         own = self.lines(line.number)
         yield from own[line.part + 1 : line.part + 1 + _LOOK_AHEAD]
         for number in range(line.number + 1, min(line.number + _LOOK_AHEAD, self.last) + 1):
             yield from self.lines(number)
 
-    def above(self, line: Line, first: int) -> Iterator[Line]:
+    def above(self, line: LogLine, first: int) -> Iterator[LogLine]:
         """Those before it, nearest first, back to the line numbered `first` at most."""
         first = max(first, self._earlier.first, line.number - _LOOK_BACK)
         if line.number >= first:

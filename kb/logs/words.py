@@ -14,7 +14,7 @@ SHAPE_BITS = 3
 SHAPE_MASK = (1 << SHAPE_BITS) - 1
 
 
-class Shape:
+class WordShape:
     """From VALUE on, a word is masked."""
 
     PLAIN: Final = 0
@@ -88,14 +88,14 @@ _PACKED = TextCache(_packed_words, most_characters=12_000_000)
 def _words(chunk: str) -> Iterator[tuple[str, int, str]]:
     """For text without spaces: what each word is compared as, its shape, and how it is written."""
     if chunk[0] == _CODE_MARK:
-        yield chunk[1:], Shape.CODE, chunk[1:]
+        yield chunk[1:], WordShape.CODE, chunk[1:]
         return
     is_quoted = chunk[0] in _QUOTES
     for run in _RUN.findall(chunk):
         if run.isalpha():
             yield run, _shape(run, in_name=is_quoted), run
         elif _ID.fullmatch(run):
-            yield run, Shape.VALUE, run
+            yield run, WordShape.VALUE, run
         else:
             package = _PACKAGE.match(run)
             # Of a path, only the last two parts mean the same on another machine.
@@ -117,16 +117,16 @@ def _label_words(label: str, *, in_name: bool) -> Iterator[tuple[str, int, str]]
         return
     # One random part makes an id of all of `ap-south-1a`, and of all but the start of `router-5d8f7c-xkcdq`.
     if len(stems[0]) > 3:
-        yield stems[0], Shape.NAME, words[0]
-    yield label, Shape.VALUE, label
+        yield stems[0], WordShape.NAME, words[0]
+    yield label, WordShape.VALUE, label
 
 
 def _shape(stem: str, *, in_name: bool) -> int:
     if not stem.islower() and is_code(stem):
-        return Shape.CODE
+        return WordShape.CODE
     if "_" in stem or (not stem.islower() and _CAMEL_HUMP.search(stem)):
-        return Shape.IDENTIFIER
-    return Shape.NAME if in_name else Shape.PLAIN
+        return WordShape.IDENTIFIER
+    return WordShape.NAME if in_name else WordShape.PLAIN
 
 
 def _stem(word: str) -> str:

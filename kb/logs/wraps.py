@@ -4,7 +4,7 @@ import re
 
 from kb.logs.common_words import common_words
 from kb.logs.formats.recognising import role_of
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 
 _NARROWEST = 60
@@ -14,7 +14,7 @@ _FIRST_WORD = re.compile(r"[a-z]++")
 _FLOWS_ON = re.compile(r"[a-z0-9_./-](?![^\s:]*+:\s)")
 
 
-def is_broken(above: Line, line: Line) -> bool:
+def is_broken(above: LogLine, line: LogLine) -> bool:
     """Whether `line` is the rest of the one above."""
     width = above.width
     if width < _NARROWEST or line.number != above.last + 1 or not line.message or line.width > width:
@@ -34,7 +34,7 @@ def is_broken(above: Line, line: Line) -> bool:
     return is_full and bool(_FLOWS_ON.match(line.message)) and not _are_words(above.message, line.message)
 
 
-def mend(above: Line, line: Line) -> None:
+def mend(above: LogLine, line: LogLine) -> None:
     above.message += line.message
     above.last, above.width = line.number, line.width
     line.last = 0  # It is no line of its own any more.

@@ -4,7 +4,7 @@ from django.db import models
 
 from kb.linked_pages import bug_path
 from kb.models.catalog import Platform, Product
-from kb.models.visibility import BugPartQuerySet, Fact, Viewer, sees_restricted
+from kb.models.visibility import BugPartQuerySet, StoredFact, Viewer, sees_restricted
 from kb.records import LOCAL_TRACKER, BugKey
 
 
@@ -59,7 +59,7 @@ class Bug(models.Model):
         return BugKey(self.tracker, self.external_id)
 
 
-class Symptom(Fact):
+class Symptom(StoredFact):
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="symptoms")
     text = models.TextField(blank=True)
     required = models.JSONField(default=list, blank=True, help_text="Phrases that a log must all hold.")
@@ -80,7 +80,7 @@ class Symptom(Fact):
         return bool(self.required or self.pattern)
 
 
-class DismissedError(Fact):
+class DismissedError(StoredFact):
     """An error that looks like the bug's, and that someone has found to be another."""
 
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="dismissed_errors")
@@ -130,7 +130,7 @@ class BugLinkQuerySet(BugPartQuerySet["BugLink"]):
         return links if sees_restricted(viewer) else links.exclude(target__restricted=True)
 
 
-class BugLink(BugReference, Fact):
+class BugLink(BugReference, StoredFact):
     class Kind(models.TextChoices):
         DUPLICATE_OF = "duplicate_of", "Duplicate of"
         DUPLICATED_BY = "duplicated_by", "Duplicated by"

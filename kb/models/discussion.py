@@ -3,10 +3,10 @@
 from django.db import models
 
 from kb.models.bugs import Bug
-from kb.models.visibility import Fact
+from kb.models.visibility import StoredFact
 
 
-class SuggestedRemedy(Fact):
+class SuggestedRemedy(StoredFact):
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="suggested_remedies")
     text = models.TextField(help_text="Markdown.")
     rank = models.PositiveIntegerField(default=1, help_text="1 is the likeliest to help.")

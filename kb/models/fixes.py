@@ -11,7 +11,7 @@ from django.urls import reverse
 from kb.batches import batched
 from kb.models.bugs import Bug, BugReference
 from kb.models.catalog import Release
-from kb.models.visibility import Fact, Viewer, sees_restricted
+from kb.models.visibility import StoredFact, Viewer, sees_restricted
 
 _FORGE_URL = re.compile(
     r"https?://[^/]+/(?P<repository>.+?)(?:/-)?/"
@@ -50,7 +50,7 @@ class Fix(models.Model):
         return "commit" if parts["commit"] else "pull request"
 
 
-class BugFix(Fact):
+class BugFix(StoredFact):
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="fixes")
     fix = models.ForeignKey(Fix, models.CASCADE, related_name="bug_fixes")
     upstream = models.BooleanField(default=False, help_text="Made in a project that the product builds on.")
@@ -109,7 +109,7 @@ class Erratum(models.Model):
         return reverse("erratum", args=[self.pk])
 
 
-class BugErratum(BugReference, Fact):
+class BugErratum(BugReference, StoredFact):
     """An erratum covers a bug. `bug` is empty while only an advisory has named it."""
 
     erratum = models.ForeignKey(Erratum, models.CASCADE, related_name="bug_errata")

@@ -90,12 +90,12 @@ class Excerpt(models.Model):
     analysis = models.PositiveSmallIntegerField(default=0, db_index=True, help_text="What built `terms`.")
     terms = models.BinaryField(default=b"")
     group = models.BigIntegerField(null=True, db_index=True, help_text="The id of the first one like it.")
-    doubts = models.PositiveIntegerField(default=0, help_text="Changes to bugs since it was last matched.")
+    rematches = models.PositiveIntegerField(default=0, help_text="Changes to bugs since it was last matched.")
 
     class Meta:
         indexes = [
             models.Index(fields=["day"], condition=~Q(text=""), name="kept_excerpts"),
-            models.Index(fields=["doubts", "day"], condition=Q(doubts__gt=0), name="doubted_excerpts"),
+            models.Index(fields=["rematches", "day"], condition=Q(rematches__gt=0), name="queued_excerpts"),
         ]
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from kb.models.bugs import Bug
 from kb.models.catalog import Platform
-from kb.models.visibility import BugPartQuerySet, Fact
+from kb.models.visibility import BugPartQuerySet, StoredFact
 
 
 class VerificationQuerySet(BugPartQuerySet["Verification"]):
@@ -14,7 +14,7 @@ class VerificationQuerySet(BugPartQuerySet["Verification"]):
         return self.filter(suggested=False, retraction="")
 
 
-class Verification(Fact):
+class Verification(StoredFact):
     """What a tester saw on one build. It is never edited or deleted, only retracted."""
 
     class Result(models.TextChoices):

@@ -27,7 +27,7 @@ class BugPartQuerySet(models.QuerySet[Row]):
         return self if sees_restricted(viewer) else self.filter(restricted=False, bug__restricted=False)
 
 
-class Fact(models.Model):
+class StoredFact(models.Model):
     """Something said about a bug, with where it was said."""
 
     source = models.CharField(max_length=200, blank=True, help_text="Key of the comment that it came from.")

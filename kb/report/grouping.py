@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kb.report.schema import FailureReport, Report
 
 
-class Failures(NamedTuple):
+class GroupedFailures(NamedTuple):
     """Each list keeps the report's order, which is the most likely cause first."""
 
     standing: list[FailureReport]
@@ -15,8 +15,8 @@ class Failures(NamedTuple):
     set_aside: list[FailureReport]
 
 
-def by_weight(report: Report) -> Failures:
-    failures = Failures([], [], [])
+def by_importance(report: Report) -> GroupedFailures:
+    failures = GroupedFailures([], [], [])
     for failure in _tests_joined(report.failures):
         if failure.set_aside:
             failures.set_aside.append(failure)
@@ -25,7 +25,7 @@ def by_weight(report: Report) -> Failures:
         else:
             failures.standing.append(failure)
     # Where the log shows no cause, what followed from it is all there is to go by.
-    return failures if failures.standing else Failures(failures.consequences, [], failures.set_aside)
+    return failures if failures.standing else GroupedFailures(failures.consequences, [], failures.set_aside)
 
 
 def _tests_joined(failures: Sequence[FailureReport]) -> Iterator[FailureReport]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from kb.limits import LOG_LIMIT, MEGABYTE
-from kb.logs.reading import LogTooLargeError
+from kb.logs.pasted_text import LogTooLargeError
 from kb.report.schema import Report
 
 MOST_LOGS = 2000

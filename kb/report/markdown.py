@@ -8,7 +8,7 @@ from urllib.parse import quote
 from kb.logs.printable import without_controls
 from kb.report import wording
 from kb.report.excerpts import shortened
-from kb.report.grouping import by_weight
+from kb.report.grouping import by_importance
 from kb.report.schema import BugSummary, FailureReport, MatchReport, Report
 
 # An underscore inside a word is no markup, and identifiers read better without the backslash.
@@ -28,7 +28,7 @@ def findings(report: Report) -> Iterator[str]:
     told: set[int] = set()  # The known bugs that have been described, so that each is described once.
     yield escaped(wording.judged_for(report))
     yield from map(escaped, wording.caveats(report))
-    failures = by_weight(report)
+    failures = by_importance(report)
     for failure in failures.standing:
         yield f"### {wording.label(failure)}: {escaped(wording.place(failure))}"
         yield fenced(shortened(failure, _EXCERPT_LINES))

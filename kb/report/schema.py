@@ -180,7 +180,7 @@ class SetupReport:
 
 
 @dataclass(frozen=True)
-class BugName:
+class NamedBug:
     id: int
     external_id: str
     title: str
@@ -197,10 +197,10 @@ class UpgradeReport:
     version: str
     release: str
     advice: str
-    fixes: list[BugName]
-    leaves: list[BugName]
+    fixes: list[NamedBug]
+    leaves: list[NamedBug]
     brings: int
-    gravest_brought: list[BugName]
+    gravest_brought: list[NamedBug]
     page: str
 
 

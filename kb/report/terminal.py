@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from kb.logs.printable import without_controls
 from kb.report import wording
-from kb.report.grouping import by_weight
-from kb.report.results import facts_of, nearest, snippet_of
+from kb.report.grouping import by_importance
 from kb.report.schema import FailureReport, MatchReport, Report
+from kb.report.word_results import facts_of, nearest, snippet_of
 
 # A library for these few codes would take a quarter of the command's start.
 BOLD, DIM, UNDERLINED = "1", "2", "1;4"
@@ -24,7 +24,7 @@ def styled(text: str, style: str = "") -> str:
 def findings(report: Report) -> Iterator[str]:
     told: set[int] = set()  # The known bugs that have been described, so that each is described once.
     yield from (styled(" ".join(each.split()), _COLOURS["similar"]) for each in wording.caveats(report))
-    failures = by_weight(report)
+    failures = by_importance(report)
     for failure in failures.standing:
         yield f"\n{styled(wording.label(failure), _COLOURS[failure.verdict])}  {_place(failure)}"
         yield styled(f"  | {failure.headline}", DIM)

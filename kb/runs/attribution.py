@@ -10,7 +10,7 @@ from kb.families import members, originals, ties_around
 from kb.models import Symptom
 from kb.models.runs import Occurrence, Sighting
 from kb.models.visibility import Operator, Viewer, sees_restricted
-from kb.search.answers import Answer, Confidence, Match
+from kb.search.matches import Answer, Confidence, Match
 
 
 class Attribution(NamedTuple):
@@ -30,7 +30,7 @@ class Attribution(NamedTuple):
         )
 
 
-class Reading(NamedTuple):
+class AudienceAnswers(NamedTuple):
     """A text's answer for insiders, and for the public."""
 
     insider: Answer
@@ -51,12 +51,12 @@ class Reading(NamedTuple):
                     match.bug.restricted and not (symptom and symptom.restricted)
                 )
                 found[match.bug.pk] = Attribution(
-                    match.bug.pk, digest(symptom) if symptom else "", not is_public
+                    match.bug.pk, symptom_digest(symptom) if symptom else "", not is_public
                 )
         return list(found.values())
 
 
-def read(ask: Callable[[Viewer], Answer]) -> Reading:
+def answer_both_audiences(ask: Callable[[Viewer], Answer]) -> AudienceAnswers:
     """Asks a second time only if something restricted may have had a part in the first answer."""
     insider = ask(Operator())
     matches = insider.every_match
@@ -67,10 +67,12 @@ def read(ask: Callable[[Viewer], Answer]) -> Reading:
     )
     public = insider if is_all_public else ask(AnonymousUser())
     symptom_ids = {match.symptom_id for answer in (insider, public) for match in _known(answer)} - {None}
-    return Reading(insider, public, {each.pk: each for each in Symptom.objects.filter(pk__in=symptom_ids)})
+    return AudienceAnswers(
+        insider, public, {each.pk: each for each in Symptom.objects.filter(pk__in=symptom_ids)}
+    )
 
 
-def digest(symptom: Symptom) -> str:
+def symptom_digest(symptom: Symptom) -> str:
     """Changes whenever the symptom might match other logs, or for other people."""
     parts = (symptom.text, symptom.required, symptom.forbidden, symptom.pattern, symptom.restricted)
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
@@ -84,7 +86,7 @@ def standing_symptoms(bug_ids: Collection[int]) -> dict[tuple[int, str], Symptom
         Symptom.objects.filter(bug__in=family, suggested=False).select_related("bug").defer("bug__body")
     )
     reports: dict[tuple[int, str], Symptom | None] = {(pk, ""): None for pk in leads_to.values()}
-    return reports | {(leads_to[each.bug_id], digest(each)): each for each in symptoms}
+    return reports | {(leads_to[each.bug_id], symptom_digest(each)): each for each in symptoms}
 
 
 def _known(answer: Answer, fingerprint: str | None = None) -> Iterator[Match]:

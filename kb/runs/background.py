@@ -36,7 +36,7 @@ _LANES = [
             excerpts.expire,
             grouping.group_new_excerpts,
             rematching.follow_changed_bugs,
-            rematching.match_doubted_excerpts,
+            rematching.rematch_queued_excerpts,
         ]
     ),
     Lane([review.review_watches, mail.send_next_mail]),

@@ -7,15 +7,15 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from kb.answering.clipping import clipped
+from kb.answers.clipping import clipped
 from kb.batches import BATCH, batched
 from kb.models.runs import Excerpt
-from kb.search.answers import AnsweredFailure
+from kb.search.matches import AnsweredFailure
 
 LONGEST = 8000
 
 
-def kept() -> QuerySet[Excerpt]:
+def unexpired_excerpts() -> QuerySet[Excerpt]:
     return Excerpt.objects.exclude(text="")
 
 
@@ -23,7 +23,9 @@ def last_expired_day() -> date:
     return timezone.localdate() - timedelta(days=settings.EXCERPT_DAYS + 1)
 
 
-def keep(failures: Sequence[AnsweredFailure], day: date, scrub: Callable[[str], str]) -> dict[str, int]:
+def store_excerpts(
+    failures: Sequence[AnsweredFailure], day: date, scrub: Callable[[str], str]
+) -> dict[str, int]:
     """Returns the excerpts' ids by fingerprint. Call it outside a transaction: many runs share these rows."""
     by_fingerprint = {failure.fingerprint: failure for failure in failures}
 
@@ -39,7 +41,7 @@ def keep(failures: Sequence[AnsweredFailure], day: date, scrub: Callable[[str], 
             older = Excerpt.objects.filter(pk=pk, day__lt=day)
             # One that had expired has missed the changes to bugs since then.
             if not older.exclude(text="").update(**columns(fingerprint)):
-                older.update(**columns(fingerprint), analysis=0, doubts=1)
+                older.update(**columns(fingerprint), analysis=0, rematches=1)
     if news := by_fingerprint.keys() - {fingerprint for fingerprint, _, _ in held}:
         Excerpt.objects.bulk_create(
             (Excerpt(fingerprint=each, **columns(each)) for each in sorted(news)), ignore_conflicts=True
@@ -48,9 +50,9 @@ def keep(failures: Sequence[AnsweredFailure], day: date, scrub: Callable[[str], 
     return {fingerprint: pk for fingerprint, pk, _ in held}
 
 
-def doubt(excerpts: QuerySet[Excerpt]) -> None:
+def queue_rematch(excerpts: QuerySet[Excerpt]) -> None:
     """Have these matched again."""
-    excerpts.exclude(text="").update(doubts=F("doubts") + 1)
+    excerpts.exclude(text="").update(rematches=F("rematches") + 1)
 
 
 def forget_purged_terms(rows: Mapping[type, Iterable[int]]) -> None:
@@ -61,7 +63,7 @@ def forget_purged_terms(rows: Mapping[type, Iterable[int]]) -> None:
 
 def expire() -> bool:
     """Empty some of the excerpts that no recent run has had. Returns whether there were any."""
-    expired = kept().filter(day__lte=last_expired_day())
+    expired = unexpired_excerpts().filter(day__lte=last_expired_day())
     if ids := list(expired.values_list("pk", flat=True)[:BATCH]):
-        expired.filter(pk__in=ids).update(text="", headline="", terms=b"", doubts=0)
+        expired.filter(pk__in=ids).update(text="", headline="", terms=b"", rematches=0)
     return bool(ids)

@@ -8,13 +8,13 @@ from kb.logs.failures import FINGERPRINT_VERSION, Failure
 from kb.logs.pieces import piece_of
 from kb.logs.reader import read_lines, read_report
 from kb.models.runs import Excerpt
-from kb.runs.excerpts import kept
+from kb.runs.excerpts import unexpired_excerpts
 from kb.search.index.profiles import ANALYSIS_VERSION
 
 
 def carry_over() -> None:
     """Each keeps its row, so all that points at it stays. If stopped, it resumes."""
-    outdated = kept().filter(
+    outdated = unexpired_excerpts().filter(
         ~Q(fingerprint__startswith=f"{FINGERPRINT_VERSION}-"), analysis__lt=ANALYSIS_VERSION
     )
     while batch := list(outdated.order_by("pk")[:BATCH]):

@@ -8,7 +8,7 @@ from django.db.models import Q
 from kb.faults import skipped_on_error
 from kb.models.runs import Excerpt
 from kb.models.visibility import Operator
-from kb.runs.likeness import ExcerptIndex, terms_of
+from kb.runs.excerpt_index import ExcerptIndex, terms_of
 from kb.search.index.profiles import ANALYSIS_VERSION
 from kb.search.symptom_check import is_same_error
 
@@ -36,13 +36,13 @@ def group_new_excerpts() -> bool:
             earlier = (pk for pk in index().overlapping(terms[excerpt.pk], _LEAST_SHARED) if pk < excerpt.pk)
             twin = None
             with skipped_on_error(f"excerpt {excerpt.pk}"):
-                twin = _twin(excerpt, list(islice(earlier, _COMPARED)))
+                twin = _first_with_same_error(excerpt, list(islice(earlier, _COMPARED)))
             changes |= {"group": twin.group or twin.pk} if twin else {"group": excerpt.pk}
             changes |= {"ignored": True} if twin and twin.ignored else {}
         Excerpt.objects.filter(pk=excerpt.pk, text=excerpt.text).update(**changes)
     return True
 
 
-def _twin(excerpt: Excerpt, candidate_ids: list[int]) -> Excerpt | None:
+def _first_with_same_error(excerpt: Excerpt, candidate_ids: list[int]) -> Excerpt | None:
     candidates = map(Excerpt.objects.in_bulk(candidate_ids).__getitem__, candidate_ids)
     return next((other for other in candidates if is_same_error(excerpt.text, other.text, Operator())), None)

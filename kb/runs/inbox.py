@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 
 from kb.models.runs import Excerpt, Occurrence, OccurrenceQuerySet, Sighting
 from kb.models.visibility import Viewer
-from kb.runs.excerpts import kept
+from kb.runs.excerpts import unexpired_excerpts
 
 _GROUP = Coalesce("excerpt__group", "excerpt", output_field=BigIntegerField())
 
@@ -75,7 +75,9 @@ def occurrences_of(excerpt: Excerpt, viewer: Viewer) -> OccurrenceQuerySet:
 
 
 def visible_excerpts(viewer: Viewer) -> QuerySet[Excerpt]:
-    return kept().filter(Exists(Occurrence.objects.visible_to(viewer).filter(excerpt=OuterRef("pk"))))
+    return unexpired_excerpts().filter(
+        Exists(Occurrence.objects.visible_to(viewer).filter(excerpt=OuterRef("pk")))
+    )
 
 
 def set_ignored(excerpt: Excerpt, ignored: bool) -> None:

@@ -10,18 +10,18 @@ from kb.models import Bug
 from kb.models.runs import RunCount, Sighting
 from kb.models.visibility import Viewer
 from kb.runs import inbox, regressions
-from kb.runs.counts import product_test
+from kb.runs.counts import counts_in_shares
 from kb.runs.periods import WEEK, first_day, start_of
-from kb.runs.sightings import FAILED_HITS, HITS, REPORTS, Frequency
+from kb.runs.sightings import FAILED_HITS, HITS, REPORTS, HitFrequency
 
 _TOP_BUGS = 15
 _TOP_GROUPS = 5
 _TOP_REGRESSIONS = 10
 
 
-class Hitter(NamedTuple):
+class FrequentBug(NamedTuple):
     bug: Bug
-    frequency: Frequency
+    frequency: HitFrequency
     hits_before: int  # In the week before.
 
 
@@ -33,7 +33,7 @@ class WeekInCi:
     failed: int
     explained: int
     partly: int
-    hitters: list[Hitter]
+    hitters: list[FrequentBug]
     regressions: list[regressions.RegressionSummary]
     unknown: list[inbox.FailureGroup]
 
@@ -68,7 +68,7 @@ def overview_for(viewer: Viewer) -> WeekInCi:
     )
 
     def runs_for(bug: Bug) -> tuple[int, int]:
-        could_show = product_test(bug, {product for pk, product in hit_in if pk == bug.pk})
+        could_show = counts_in_shares(bug, {product for pk, product in hit_in if pk == bug.pk})
         return _totals([row for row in counts if could_show(row[0])])
 
     earlier = sightings.filter(bug__in=bugs, day__gte=first_day(2 * WEEK), day__lt=since)
@@ -80,7 +80,7 @@ def overview_for(viewer: Viewer) -> WeekInCi:
         explained=len(with_known - with_unknown),
         partly=len(with_known & with_unknown),
         hitters=[
-            Hitter(bugs[pk], Frequency(hits, failed, reports, *runs_for(bugs[pk])), before.get(pk, 0))
+            FrequentBug(bugs[pk], HitFrequency(hits, failed, reports, *runs_for(bugs[pk])), before.get(pk, 0))
             for pk, hits, failed, reports in top
         ],
         regressions=regressions.summaries(

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from kb.batches import batched
-from kb.logs.read_log import ReadLog
+from kb.logs.parsed_log import ParsedLog
 from kb.models.runs import Occurrence
 from kb.models.visibility import Viewer
 
@@ -14,7 +14,7 @@ _REASON = "Passing runs of this job print it too."
 _REMEMBERED = timedelta(days=30)
 
 
-def set_aside_harmless(logs: Sequence[ReadLog], job: str, viewer: Viewer, *, has_failed: bool) -> None:
+def set_aside_harmless(logs: Sequence[ParsedLog], job: str, viewer: Viewer, *, has_failed: bool) -> None:
     """A job that failed keeps a cause: its exit status or, for lack of one, these same errors."""
     standing = (
         [each for log in logs if not log.test for each in log.failures if each.stands] if job.strip() else []

@@ -12,24 +12,24 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.utils import timezone
 
-from kb.answering.files import ReadFiles, read_files, read_sent
+from kb.answers.files import ReadFiles, read_files, read_sent
 from kb.files.bundle import Bundle
-from kb.logs.reading import EmptyLogError
+from kb.logs.pasted_text import EmptyLogError
 from kb.models import User
 from kb.models.runs import Excerpt, Occurrence, Run, Sighting, Target
 from kb.models.visibility import Operator, Viewer
 from kb.report.jobs import Job, Log, RecordedRun, Reply, Stated
 from kb.report.schema import Report
 from kb.runs import excerpts, regressions
-from kb.runs.answering import reports_of
-from kb.runs.attribution import Attribution, Reading, read
+from kb.runs.attribution import Attribution, AudienceAnswers, answer_both_audiences
 from kb.runs.counts import count_run
+from kb.runs.job_answers import reports_of
 from kb.runs.passing_runs import set_aside_harmless
 from kb.runs.targets import target_of
-from kb.search.answers import Answer, AnsweredFailure, MatchVerdict
 from kb.search.base import Base
 from kb.search.index.counts import current_counts
 from kb.search.matcher import Matcher
+from kb.search.matches import Answer, AnsweredFailure, MatchVerdict
 from kb.writing.purged import scrubber
 
 MOST_FAILURES = 500
@@ -71,7 +71,7 @@ def record(
     _check(job, groups)
     logs = [log for group in groups for log in group.logs]
     set_aside_harmless(logs, job.name, AnonymousUser(), has_failed=job.outcome == "failed")
-    readings = [read(partial(_answer, group)) for group in groups]
+    readings = [answer_both_audiences(partial(_answer, group)) for group in groups]
     reports = reports_of([each.answer_for(reporter) for each in readings], stated, reporter, site)
     found = _failures(names, readings)
     has_failure = any(group.omitted for group in groups) or any(
@@ -91,13 +91,13 @@ def record(
         reporter=str(reporter)[:200] if isinstance(reporter, User) else "",
         ruled_out=sorted({pk for each in readings for pk in each.insider.ruled_out}) or None,
     )
-    excerpt_ids = excerpts.keep([each.failure for each in found], finished.date(), scrub)
+    excerpt_ids = excerpts.store_excerpts([each.failure for each in found], finished.date(), scrub)
     with transaction.atomic():
         run, is_new = _save(run)
         _add_failures(run, found, excerpt_ids, scrub)
     # A bug that was added meanwhile may have been compared with every run but this one.
     if current_counts(DEFAULT_DB_ALIAS).generation != generation:
-        excerpts.doubt(Excerpt.objects.filter(pk__in=excerpt_ids.values()))
+        excerpts.queue_rematch(Excerpt.objects.filter(pk__in=excerpt_ids.values()))
     page = (settings.SITE_URL or site.rstrip("/")) + run.get_absolute_url()
     return Reply(reports, RecordedRun(run.pk, page, "failed" if run.failed else "passed", is_new))
 
@@ -131,7 +131,7 @@ def _finished(job: Job) -> datetime:
     return min(finished, now).astimezone(UTC)
 
 
-def _key(job: Job, stated: Stated, readings: Sequence[Reading]) -> str:
+def _key(job: Job, stated: Stated, readings: Sequence[AudienceAnswers]) -> str:
     """The jobs of a matrix share their URL. A run with no URL or id is known by its time and its logs."""
     parts: list[object] = [job.name.strip(), job.url, job.id, stated.version, stated.platform.casefold()]
     if not (job.url or job.id):
@@ -156,7 +156,7 @@ def _target(stated: Stated, reports: Sequence[Report]) -> Target:
     return target_of(product, build, platform, build_is_read=bool(build and not stated.version))
 
 
-def _failures(names: Sequence[str], readings: Sequence[Reading]) -> list[Found]:
+def _failures(names: Sequence[str], readings: Sequence[AudienceAnswers]) -> list[Found]:
     """Each distinct failure once, without the mere consequences. Past the limit, the known ones stay."""
     found: dict[str, Found] = {}
     pairs = zip(names, readings, strict=True)

@@ -16,7 +16,7 @@ from kb.models.runs import Regression, Sighting, Target
 from kb.models.visibility import Operator, Viewer
 from kb.notifications import announcements
 from kb.runs.confirmation import Confirmation, confirmation_of
-from kb.runs.targets import fixed_test, version_for
+from kb.runs.targets import should_have_fix, version_for
 from kb.verification.states import standings
 from kb.writing.purged import scrubber
 
@@ -34,7 +34,7 @@ class _Expectation:
     """On which builds one viewer would call a sighting of this bug a regression."""
 
     def __init__(self, bug: Bug, viewer: Viewer) -> None:
-        self._bug, self._viewer, self._is_fixed = bug, viewer, fixed_test(bug, viewer)
+        self._bug, self._viewer, self._is_fixed = bug, viewer, should_have_fix(bug, viewer)
 
     @cached_property
     def confirmed(self) -> dict[Regression, Confirmation]:
@@ -141,7 +141,7 @@ def summaries(regressions: Iterable[Regression], viewer: Viewer) -> list[Regress
     for pk, runs, people, day in totals:
         regression = shown[pk]
         confirmation = confirmation_of(
-            regression, tested[regression.bug_id], fixed_test(regression.bug, viewer)
+            regression, tested[regression.bug_id], should_have_fix(regression.bug, viewer)
         )
         if latest := _latest(sightings.filter(regression=pk, day=day)):
             failure = confirmation.failure if confirmation else None

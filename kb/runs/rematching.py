@@ -14,9 +14,9 @@ from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.models import Bug, Symptom
 from kb.models.runs import ChangedBugs, Excerpt, Occurrence, Sighting
 from kb.runs import excerpts, regressions
-from kb.runs.attribution import Attribution, read, standing_symptoms
-from kb.runs.likeness import ExcerptIndex, terms_of
-from kb.search.matching import match_errors
+from kb.runs.attribution import Attribution, answer_both_audiences, standing_symptoms
+from kb.runs.excerpt_index import ExcerptIndex, terms_of
+from kb.search.lookup import match_errors
 
 _FEW_BUGS = 200
 _NOTES = 2000
@@ -26,11 +26,11 @@ _LULL, _LONGEST_WAIT = timedelta(seconds=5), timedelta(minutes=10)
 
 
 def is_behind() -> bool:
-    return ChangedBugs.objects.exists() or Excerpt.objects.filter(doubts__gt=0).exists()
+    return ChangedBugs.objects.exists() or Excerpt.objects.filter(rematches__gt=0).exists()
 
 
 def follow_changed_bugs() -> bool:
-    """Doubt the excerpts that changed bugs may bear on, and judge their sightings' builds anew."""
+    """Queue the excerpts that changed bugs may bear on, and judge their sightings' builds anew."""
     if not (notes := list(ChangedBugs.objects.order_by("pk")[:_NOTES])):
         return False
     changed = {pk for note in notes for pk in note.bug_ids}
@@ -38,7 +38,9 @@ def follow_changed_bugs() -> bool:
     if len(changed) > _FEW_BUGS and now - notes[-1].noted < _LULL and now - notes[0].noted < _LONGEST_WAIT:
         return False  # An import is under way. Once at its end is enough.
     with skipped_on_error("the excerpts of changed bugs"):
-        _doubt(_excerpts_like({pk for note in notes if note.bears_on_matching for pk in note.bug_ids}))
+        _queue_rematches(
+            _excerpts_like({pk for note in notes if note.bears_on_matching for pk in note.bug_ids})
+        )
     with skipped_on_error("the sightings of changed bugs"):
         sightings = Sighting.objects.all()
         is_few = len(changed) <= _FEW_BUGS
@@ -56,11 +58,11 @@ def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
     if not bug_ids:
         return []
     if len(bug_ids) > _FEW_BUGS:
-        return excerpts.kept().values_list("pk", flat=True)
+        return excerpts.unexpired_excerpts().values_list("pk", flat=True)
     bug_ids = _with_relatives(bug_ids)
     symptoms = list(Symptom.objects.filter(bug__in=bug_ids))
     if any(symptom.is_signature for symptom in symptoms):
-        return excerpts.kept().values_list("pk", flat=True)
+        return excerpts.unexpired_excerpts().values_list("pk", flat=True)
     # Those without terms are asked for before the index is read, so that none is missed by both.
     ids = set(Excerpt.objects.filter(analysis=0).values_list("pk", flat=True))
     ids.update(
@@ -76,26 +78,26 @@ def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
     return ids
 
 
-def _doubt(excerpt_ids: Iterable[int]) -> None:
+def _queue_rematches(excerpt_ids: Iterable[int]) -> None:
     """In small steps, so that no run waits long, and in order, so that servers lock rows alike."""
     for ids in batched(sorted(excerpt_ids)):
-        excerpts.doubt(Excerpt.objects.filter(pk__in=ids))
+        excerpts.queue_rematch(Excerpt.objects.filter(pk__in=ids))
 
 
-def match_doubted_excerpts() -> bool:
-    batch = list(Excerpt.objects.filter(doubts__gt=0).order_by("-doubts", "-day")[:_BATCH])
+def rematch_queued_excerpts() -> bool:
+    batch = list(Excerpt.objects.filter(rematches__gt=0).order_by("-rematches", "-day")[:_BATCH])
     for excerpt in batch:
         with skipped_on_error(f"excerpt {excerpt.pk}"):
             _match_again(excerpt)
         # Last, and only if no bug changed meanwhile: every step above can be repeated.
-        Excerpt.objects.filter(pk=excerpt.pk, doubts=excerpt.doubts).update(doubts=0)
+        Excerpt.objects.filter(pk=excerpt.pk, rematches=excerpt.rematches).update(rematches=0)
     if batch:
         regressions.close_unsupported()
     return bool(batch)
 
 
 def _match_again(excerpt: Excerpt) -> None:
-    reading = read(partial(match_errors, excerpt.text))
+    reading = answer_both_audiences(partial(match_errors, excerpt.text))
     found = reading.attributions()
     _withdraw(excerpt, found, reading.insider.dismissed)
     for attribution in found:

@@ -20,5 +20,5 @@ def remove_run(run: Run) -> None:
     locked.delete()
     # Emptied as if long expired, not deleted: a run that is arriving just now may refer to the row.
     unused = Excerpt.objects.filter(pk__in=excerpt_ids, occurrences=None)
-    unused.update(text="", headline="", terms=b"", doubts=0, day=date.min)
+    unused.update(text="", headline="", terms=b"", rematches=0, day=date.min)
     regressions.close_unsupported()

@@ -11,13 +11,13 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from kb.answering.clipping import clipped, clipped_line
-from kb.logs.read_log import LogLines
+from kb.answers.clipping import clipped, clipped_line
+from kb.logs.parsed_log import LogLines
 from kb.models import Bug, Symptom
 from kb.models.visibility import Viewer
 from kb.report.schema import Line, UnreadFile
-from kb.search.answers import Answer, AnsweredFailure, Confidence, Difference, Match, MatchedLine
-from kb.search.matching import match_errors
+from kb.search.lookup import match_errors
+from kb.search.matches import Answer, AnsweredFailure, Confidence, Disagreement, Match, MatchedLine
 
 Rewrite = Callable[[str], str]
 _EXCERPT_LENGTH = 8000
@@ -35,7 +35,7 @@ class SavedMatch(BaseModel):
     probability: float
     explanation: str
     lines: tuple[MatchedLine, ...]
-    differences: tuple[Difference, ...]
+    differences: tuple[Disagreement, ...]
 
     @classmethod
     def of(cls, found: Match) -> Self:

@@ -9,7 +9,7 @@ from django.core import signing
 
 from kb.limits import FIELD_LIMIT, MEGABYTE
 from kb.logs.escapes import without_colours
-from kb.logs.reading import LogTooLargeError, UnreadableLogError, read_paste
+from kb.logs.pasted_text import LogTooLargeError, UnreadableLogError, read_paste
 from kb.models import User
 from kb.models.locking import one_writer
 from kb.models.runs import SharedResult

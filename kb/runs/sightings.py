@@ -14,7 +14,7 @@ from kb.models.runs import RunCount, Sighting
 from kb.models.visibility import Viewer, sees_restricted
 from kb.runs import regressions
 from kb.runs.attribution import standing_symptoms
-from kb.runs.counts import product_test
+from kb.runs.counts import counts_in_shares
 from kb.runs.periods import first_day
 from kb.runs.targets import target_of
 from kb.versions import sort_key
@@ -26,7 +26,7 @@ REPORTS = Count("pk", filter=Q(run=None))
 
 
 @dataclass
-class Frequency:
+class HitFrequency:
     """`hits` are runs in which the bug was seen. `reports` come from people, and are in no share."""
 
     hits: int = 0
@@ -44,7 +44,7 @@ class Frequency:
         return self.failed_hits / self.failed_runs if self.failed_runs else None
 
 
-class BroadSymptom(NamedTuple):
+class OverbroadSymptom(NamedTuple):
     """`symptom` is None where the bug's report stands in for one."""
 
     symptom: Symptom | None
@@ -56,11 +56,11 @@ class Statistics:
     days: int
     first_seen: date
     last_seen: date
-    total: Frequency
-    by_day: dict[date, Frequency]
-    by_version: dict[str, Frequency]
-    by_platform: dict[str, Frequency]
-    too_broad: list[BroadSymptom]
+    total: HitFrequency
+    by_day: dict[date, HitFrequency]
+    by_version: dict[str, HitFrequency]
+    by_platform: dict[str, HitFrequency]
+    too_broad: list[OverbroadSymptom]
 
 
 def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
@@ -71,7 +71,7 @@ def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
     if not (first_seen and last_seen):
         return None
     since = first_day(days)
-    by_day = {since + timedelta(days=n): Frequency() for n in range(days)}
+    by_day = {since + timedelta(days=n): HitFrequency() for n in range(days)}
     recent = sightings.filter(day__range=(since, max(by_day)))
     # Hits are read before the runs are, so a run that arrives in between cannot take a share past 100%.
     seen = list(
@@ -85,9 +85,9 @@ def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
         """A run that names no product is counted with the bug's own."""
         return "" if product == own else product, branch
 
-    total = Frequency()
-    by_version: dict[tuple[str, str], Frequency] = defaultdict(Frequency)
-    by_platform: dict[str, Frequency] = defaultdict(Frequency)
+    total = HitFrequency()
+    by_version: dict[tuple[str, str], HitFrequency] = defaultdict(HitFrequency)
+    by_platform: dict[str, HitFrequency] = defaultdict(HitFrequency)
     for day, product, branch, platform, hits, failed_hits, reports in seen:
         for each in (total, by_day[day], by_version[version(product, branch)], by_platform[platform]):
             each.hits += hits
@@ -95,7 +95,7 @@ def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
             each.reports += reports
 
     counts = RunCount.objects.filter(day__range=(since, max(by_day)))
-    could_show = product_test(bug, {product for _, product, _, _, hits, *_ in seen if hits})
+    could_show = counts_in_shares(bug, {product for _, product, _, _, hits, *_ in seen if hits})
     products = counts.values_list("product", flat=True).distinct()
     counts = counts.filter(product__in=list(filter(could_show, products)))
     sums = Sum("runs"), Sum("failed")
@@ -127,17 +127,17 @@ def _own_product(bug: Bug, seen_in: set[str]) -> str:
     return named.pop() if len(named) == 1 else ""
 
 
-def _add_runs(frequencies: list[Frequency | None], runs: int, failed: int) -> None:
+def _add_runs(frequencies: list[HitFrequency | None], runs: int, failed: int) -> None:
     for frequency in filter(None, frequencies):
         frequency.runs += runs
         frequency.failed_runs += failed
 
 
-def _too_broad(bug: Bug, sightings: QuerySet[Sighting], viewer: Viewer) -> list[BroadSymptom]:
+def _too_broad(bug: Bug, sightings: QuerySet[Sighting], viewer: Viewer) -> list[OverbroadSymptom]:
     """The symptoms that passing runs show too. One that has since been edited is no longer blamed."""
     standing = standing_symptoms([bug.pk])
     broad = [
-        BroadSymptom(standing[bug.pk, digest], runs)
+        OverbroadSymptom(standing[bug.pk, digest], runs)
         for digest, runs in sightings.filter(harmless=True).values_list("symptom").annotate(runs=HITS)
         if (bug.pk, digest) in standing
     ]

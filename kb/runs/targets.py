@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from kb.answering.user_setup import Setup
+from kb.answers.user_setup import Setup
 from kb.models import Bug, Platform, Product
 from kb.models.catalog import scheme_of
 from kb.models.runs import Target
@@ -49,7 +49,7 @@ def version_for(bug: Bug, target: Target) -> str:
     return spelled(Setup(target.product, target.build, read=read).version_of(bug.product), bug.product)
 
 
-def fixed_test(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:
+def should_have_fix(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:
     """A function that tells whether, by what this viewer may know, a target should have the bug's fix."""
     evidence = cache(lambda: {bug.pk: _as_promised(evidence_for([bug], viewer)[bug.pk])})
     answers: dict[tuple[str, str, bool], bool] = {}

@@ -13,8 +13,8 @@ from kb.models.runs import Excerpt, Target
 from kb.models.visibility import Viewer
 from kb.records import Record, SymptomRecord
 from kb.runs import excerpts, inbox
-from kb.search.answers import Confidence, Match
-from kb.search.matching import match_errors
+from kb.search.lookup import match_errors
+from kb.search.matches import Confidence, Match
 from kb.versions import sort_key
 
 _RUNS_READ = 1000
@@ -34,7 +34,7 @@ def add_as_bug(excerpt: Excerpt, user: User) -> tuple[Bug, bool]:
     with one_writer():
         for each in likely_bugs(excerpt, user):
             if each.confidence == Confidence.KNOWN:
-                excerpts.doubt(inbox.members([excerpt.group or excerpt.pk]))
+                excerpts.queue_rematch(inbox.members([excerpt.group or excerpt.pk]))
                 return each.bug, False
         return create_bug(_draft(excerpt, user), user), True
 

@@ -9,16 +9,16 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from kb.answering.version_advice import check_version
+from kb.answers.version_advice import check_version
 from kb.batches import batched
 from kb.models import Bug, Verification
 from kb.models.catalog import scheme_of
 from kb.models.runs import Run, Target
 from kb.models.visibility import Viewer
-from kb.runs.counts import product_test
+from kb.runs.counts import counts_in_shares
 from kb.runs.periods import MONTH, start_of
 from kb.runs.sightings import FAILED_HITS, HITS
-from kb.runs.targets import fixed_test, version_for
+from kb.runs.targets import should_have_fix, version_for
 from kb.verification.builds import build_order
 from kb.verification.confidence import Rate, proof, rate_of
 from kb.versions import branch_of, sort_key
@@ -124,11 +124,11 @@ class _TellingRuns:
             seen = list(lately.values_list("run__name", "target__platform", "target__product").distinct())
             self.jobs = sorted({job for job, _, _ in seen})
             self._platforms = {platform for _, platform, _ in seen}
-            self._could_show = product_test(bug, {product for _, _, product in seen})
+            self._could_show = counts_in_shares(bug, {product for _, _, product in seen})
         else:
             names = Target.objects.values_list("platform", flat=True).distinct()
             self.jobs = []
-            self._could_show = product_test(bug, ())
+            self._could_show = counts_in_shares(bug, ())
             self._platforms = {
                 name for name in names if not check_version(bug, "", name, viewer).platform_note
             }
@@ -164,7 +164,7 @@ class _TellingRuns:
 
 
 def _fixed_builds(bug: Bug, viewer: Viewer, first_fixed: str, scheme: str) -> Callable[[Target], bool]:
-    by_record, branch = fixed_test(bug, viewer), branch_of(first_fixed, scheme)
+    by_record, branch = should_have_fix(bug, viewer), branch_of(first_fixed, scheme)
 
     def is_fixed(target: Target) -> bool:
         if not (branch and target.branch == branch):

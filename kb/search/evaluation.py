@@ -9,9 +9,9 @@ from kb.batches import batched
 from kb.families import family_ids, is_duplicate, originals, ties_around
 from kb.models import Bug
 from kb.models.visibility import Operator
-from kb.search.answers import Confidence
 from kb.search.base import Base
 from kb.search.matcher import Matcher
+from kb.search.matches import Confidence
 
 TOP = 10
 

@@ -6,24 +6,24 @@ from heapq import nlargest
 
 import numpy as np
 
+from kb.logs.parsed_log import ParsedLog
 from kb.logs.pieces import Piece, pieces_of
-from kb.logs.read_log import ReadLog
 from kb.logs.reader import Watcher, read_lines, read_log
 from kb.logs.signatures import PatternWatcher
 from kb.logs.single_tests import as_one_test
-from kb.search.answers import Answer, AnsweredFailure, Confidence
 from kb.search.base import Base
-from kb.search.decide.accounting import by_failure
+from kb.search.decide.comparisons import Comparison, compare
 from kb.search.decide.dismissals import Dismissals
+from kb.search.decide.failure_findings import by_failure
 from kb.search.decide.findings import Finding, best_first
-from kb.search.decide.judging import Comparison, compare
-from kb.search.decide.signatures import Sighted, Signatures
+from kb.search.decide.signatures import SignatureHit, Signatures
 from kb.search.decide.vetoes import Veto
 from kb.search.index.profiles import shingles_in
+from kb.search.matches import Answer, AnsweredFailure, Confidence
 from kb.search.paste import Passage, Paste
-from kb.search.presenting import Presenter
-from kb.search.rank.comparing import Search
-from kb.search.rank.familiar import FamiliarLines
+from kb.search.presenter import Presenter
+from kb.search.rank.familiar_lines import FamiliarLines
+from kb.search.rank.pairings import PasteSearch
 
 MATCHES_PER_FAILURE = 5
 
@@ -33,10 +33,10 @@ class Matcher:
         self.base = base
         self._signatures, self._rarity = Signatures(base), base.rarity
 
-    def read(self, texts: Iterable[str]) -> ReadLog:
+    def read(self, texts: Iterable[str]) -> ParsedLog:
         return self.read_pieces(pieces_of(texts))
 
-    def read_pieces(self, pieces: Iterable[Piece]) -> ReadLog:
+    def read_pieces(self, pieces: Iterable[Piece]) -> ParsedLog:
         """A log's failures, with whatever else in it may be a symptom of this base."""
         drafted = [
             shingles_in(read_lines(each.text))
@@ -50,14 +50,14 @@ class Matcher:
             watchers.append(PatternWatcher(self._signatures.patterns))
         return read_log(pieces, watchers)
 
-    def read_test(self, text: str, output: str) -> ReadLog:
+    def read_test(self, text: str, output: str) -> ParsedLog:
         return as_one_test(self.read([f"{text}\n{output}".rstrip()]), text)
 
-    def compare(self, paste: Paste) -> tuple[Search, list[Comparison]]:
-        search = Search(paste, self.base)
+    def compare(self, paste: Paste) -> tuple[PasteSearch, list[Comparison]]:
+        search = PasteSearch(paste, self.base)
         return search, compare(search.pairings(), self._rarity)
 
-    def answer(self, logs: Sequence[ReadLog], limit: int = 10) -> Answer:
+    def answer(self, logs: Sequence[ParsedLog], limit: int = 10) -> Answer:
         paste = Paste(logs)
         search, comparisons = self.compare(paste)
         sighted, ruled_out = self._signatures.check(paste)
@@ -86,8 +86,8 @@ class Matcher:
         )
 
     def _overrule(
-        self, comparisons: list[Comparison], sighted: list[Sighted], ruled_out: set[int]
-    ) -> tuple[list[Sighted], frozenset[int]]:
+        self, comparisons: list[Comparison], sighted: list[SignatureHit], ruled_out: set[int]
+    ) -> tuple[list[SignatureHit], frozenset[int]]:
         """Applies forbidden phrases and "Not this bug". Gives the signatures left and the bugs dismissed."""
         alike = [each for each in comparisons if each.is_alike]
         bug_ids = {pk for each in alike for pk in (each.pairing.family, each.pairing.recorded.bug_id)}

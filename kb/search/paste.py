@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.logs.failures import Failure
-from kb.logs.lines import Line
-from kb.logs.read_log import ReadLog
+from kb.logs.lines import LogLine
+from kb.logs.parsed_log import ParsedLog
 from kb.logs.roles import Role
 from kb.logs.terms import Ids, Terms, Words, pair_ids, places_of
 from kb.search.index.rarity import Rarity
@@ -30,9 +30,9 @@ class Passage:
     """Lines that are compared with symptoms: a failure, or a stretch that resembles a symptom."""
 
     failure: Failure
-    log: ReadLog
+    log: ParsedLog
     is_stretch: bool = False
-    other_logs: list[ReadLog] = field(default_factory=list)  # Those that have the same failure.
+    other_logs: list[ParsedLog] = field(default_factory=list)  # Those that have the same failure.
 
     @property
     def is_failure(self) -> bool:
@@ -54,7 +54,7 @@ class Passage:
         return self.failure.span
 
     @cached_property
-    def lines(self) -> Sequence[Line]:
+    def lines(self) -> Sequence[LogLine]:
         return self.failure.essence()
 
     @cached_property
@@ -67,7 +67,7 @@ class Passage:
 
 
 class Paste:
-    def __init__(self, logs: Sequence[ReadLog]) -> None:
+    def __init__(self, logs: Sequence[ParsedLog]) -> None:
         self.logs = logs
         self.is_excerpt = len(logs) == 1 and logs[0].is_excerpt
         passages = _distinct_passages(logs)
@@ -80,7 +80,7 @@ class Paste:
         if self.is_excerpt:
             self._read_leniently(logs[0])
 
-        held: dict[int, list[Line]] = {id(log): list(log.others) for log in logs}
+        held: dict[int, list[LogLine]] = {id(log): list(log.others) for log in logs}
         for passage in self.passages:
             held[id(passage.log)] += passage.lines
         self._lines = {key: sorted(dict.fromkeys(lines), key=_NUMBER) for key, lines in held.items()}
@@ -88,7 +88,7 @@ class Paste:
         words = Words.of([line for _, line in self._places])
         self.terms, self.words = words.terms(), words.unmasked()
 
-    def lines_of(self, log: ReadLog) -> list[Line]:
+    def lines_of(self, log: ParsedLog) -> list[LogLine]:
         """Those that are held, in order."""
         return self._lines[id(log)]
 
@@ -115,7 +115,7 @@ class Paste:
         places = self._places[first : last + 1 + line.message.endswith(":")]
         return Passage(Failure([line for each, line in places if each is log]), log, is_stretch=True)
 
-    def stretch(self, log: ReadLog, first: int, last: int) -> Passage:
+    def stretch(self, log: ParsedLog, first: int, last: int) -> Passage:
         """The passage between two line numbers."""
         lines = self.lines_of(log)
         within = lines[bisect_left(lines, first, key=_NUMBER) : bisect_right(lines, last, key=_NUMBER)]
@@ -131,7 +131,7 @@ class Paste:
         apart: NDArray[np.int64] = np.cumsum([0, *breaks])[self.words.lines] * _APART
         return np.arange(len(self.words.ids)) + apart
 
-    def _read_leniently(self, log: ReadLog) -> None:
+    def _read_leniently(self, log: ParsedLog) -> None:
         """Whoever pastes a few lines means them as an error, however mildly they put it."""
         said = [line for line in log.others if line.role not in (Role.BLANK, Role.BOUNDARY)]
         if said and not self.passages:
@@ -141,7 +141,7 @@ class Paste:
                 passage.failure.is_error = passage.failure.lines[0].role == Role.GRUMBLE
 
 
-def _distinct_passages(logs: Sequence[ReadLog]) -> list[Passage]:
+def _distinct_passages(logs: Sequence[ParsedLog]) -> list[Passage]:
     """A failure that several files share is one. Each file's likeliest cause comes before any's second.
 
     The failures are copies, since what a base explains in them differs from one viewer to another.

@@ -6,11 +6,11 @@ from kb.logs.reader import read_lines
 from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.records import Record, SymptomRecord
-from kb.search.answers import Confidence, MatchedLine
 from kb.search.base import Base
 from kb.search.decide.dismissals import says_the_same
 from kb.search.decide.statements import Statement
 from kb.search.matcher import Matcher
+from kb.search.matches import Confidence, MatchedLine
 
 
 def lines_showing(

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 from django import template
 
-from kb.answering.folding import Stretch
+from kb.answers.folded_log import FoldedPart
 from kb.models import Bug
 from kb.report.schema import Report
 from kb.runs import periods, regressions
 from kb.runs.saved_answers import SavedAnswer
 from kb.runs.sharing import Draft
-from kb.runs.sightings import Frequency, statistics_of
-from kb.search.answers import Answer
+from kb.runs.sightings import HitFrequency, statistics_of
+from kb.search.matches import Answer
 from kb.verification.confidence import percent
 
 register = template.Library()
@@ -25,7 +25,7 @@ class Bar(NamedTuple):
     """From the top of the chart: where a day's reports begin, and where its runs do."""
 
     day: date
-    frequency: Frequency
+    frequency: HitFrequency
     reports_from: float
     hits_from: float
 
@@ -36,7 +36,7 @@ def share(value: float | None) -> str:
 
 
 @register.inclusion_tag("runs/_chart.html")
-def sightings_chart(by_day: dict[date, Frequency]) -> dict[str, Any]:
+def sightings_chart(by_day: dict[date, HitFrequency]) -> dict[str, Any]:
     most = max(each.hits + each.reports for each in by_day.values())
 
     def top(count: int) -> float:
@@ -61,7 +61,9 @@ def open_regressions(
 
 
 @register.simple_tag
-def to_share(answer: Answer, report: Report, paste: str, log: list[tuple[Stretch, object]]) -> dict[str, str]:
+def to_share(
+    answer: Answer, report: Report, paste: str, log: list[tuple[FoldedPart, object]]
+) -> dict[str, str]:
     """A paste is read again for each reader. Of a longer log, what was read from it is shared instead."""
     names = {"product", "version", "platform"} - set(report.setup.read if paste else ())
     setup = {name: getattr(report.setup, name) for name in names}
@@ -70,6 +72,6 @@ def to_share(answer: Answer, report: Report, paste: str, log: list[tuple[Stretch
 
 
 @register.filter
-def pairs(by_name: dict[str, Frequency]) -> list[tuple[str, Frequency]]:
+def pairs(by_name: dict[str, HitFrequency]) -> list[tuple[str, HitFrequency]]:
     """In a template, `.items` would find a platform that someone has named "items"."""
     return list(by_name.items())

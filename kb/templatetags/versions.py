@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from kb.answering.version_advice import check_version
+from kb.answers.version_advice import check_version
 from kb.browsing.upgrades import UpgradeOption, UpgradePlan
 from kb.browsing.vocabulary import HIDDEN
 from kb.models import Bug

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponseBase
 
-from kb.answering.uploads import body_length
+from kb.answers.uploads import body_length
 from kb.faults import DATABASE_FAULTS
 from kb.files.archives import is_packed
 from kb.limits import MEGABYTE, REQUEST_LIMIT, UPLOAD_LIMIT

@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from kb.accounts.guards import visible_bug
-from kb.answering.customers import reply_about
-from kb.answering.details import details_of
+from kb.answers.customers import reply_about
+from kb.answers.details import details_of
 from kb.editing.symptom_warnings import left_unmatched
 from kb.models import Bug, BugLink
 from kb.models.visibility import Viewer

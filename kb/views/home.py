@@ -13,21 +13,21 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from kb import starter
-from kb.answering.customers import reply_to
-from kb.answering.folding import fold
-from kb.answering.log_map import map_of, with_failures
-from kb.answering.overview import overview_of_base
-from kb.answering.reporting import report_of
-from kb.answering.uploads import bundle_of
+from kb.answers.base_overview import overview_of_base
+from kb.answers.customers import reply_to
+from kb.answers.folded_log import fold
+from kb.answers.full_report import report_of
+from kb.answers.log_map import map_of, with_failures
+from kb.answers.uploads import bundle_of
 from kb.limits import UPLOAD_LIMIT
-from kb.logs.reading import TOO_LARGE, LogTooLargeError, UnreadableLogError, read_paste
+from kb.logs.pasted_text import TOO_LARGE, LogTooLargeError, UnreadableLogError, read_paste
 from kb.notifications.systems import with_chosen_system
 from kb.report import wording
-from kb.report.grouping import by_weight
+from kb.report.grouping import by_importance
 from kb.report.markdown import as_markdown
-from kb.runs.answering import answer_files
-from kb.search.answers import Answer
-from kb.search.matching import match
+from kb.runs.job_answers import answer_files
+from kb.search.lookup import match
+from kb.search.matches import Answer
 from kb.views.search import results_context
 
 # A browser crawls when a text box holds more than this.
@@ -106,7 +106,7 @@ def shown_answer(request: HttpRequest, answer: Answer, stated: Mapping[str, Any]
         "answer": answer,
         "report": report,
         "results": results_context(request, "\n".join(answer.lines)) if report.total else None,
-        "failures": by_weight(report),
+        "failures": by_importance(report),
         "setup": setup,
         "line_count": len(answer.lines),
         "log": log,

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from kb.accounts.middleware import is_from_a_program
 from kb.faults import DATABASE_FAULTS
 from kb.limits import MEGABYTE, UPLOAD_LIMIT
-from kb.logs.reading import TOO_LARGE
+from kb.logs.pasted_text import TOO_LARGE
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

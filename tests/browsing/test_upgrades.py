@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from pydantic import TypeAdapter
 
-from kb.answering.version_advice import assess
+from kb.answers.version_advice import assess
 from kb.browsing.grouped_lists import by_effect
 from kb.browsing.upgrades import plan_upgrade
 from kb.client.command import exit_status
@@ -12,7 +12,7 @@ from kb.models import Product, Release
 from kb.models.visibility import Operator
 from kb.records import Record
 from kb.report.schema import Report
-from kb.search.answers import Answer, Confidence, Match
+from kb.search.matches import Answer, Confidence, Match
 from kb.verdicts.by_verdict import newly_met
 from kb.verdicts.releases import ProductReleases
 from kb.writing import Author, store

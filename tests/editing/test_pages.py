@@ -1,7 +1,7 @@
 import pytest
 
 from kb.models import Bug
-from kb.search.matching import match
+from kb.search.lookup import match
 from tests.stored import record_of
 
 ERROR = "Error: attaching volume data to node worker failed: device /dev/xvdf is busy"

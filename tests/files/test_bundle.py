@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kb.client.files import bundle_of
 from kb.files import archives, bundle, layouts, streams
-from kb.logs.reading import LogTooLargeError, UnreadableLogError, read_paste
+from kb.logs.pasted_text import LogTooLargeError, UnreadableLogError, read_paste
 from tests.files.packing import COMPRESSORS, opened, tarred, zipped
 
 LOG = "Error: die Größe des Journals stimmt nicht\n"

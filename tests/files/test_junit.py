@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb.files.junit import read_junit, split_report
-from kb.logs.reading import UnreadableLogError
+from kb.logs.pasted_text import UnreadableLogError
 
 
 def logs(cases, suite=""):

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb.logs.frames import frame_of
-from kb.logs.words import SHAPE_MASK, Shape, parts_of, words_of
+from kb.logs.words import SHAPE_MASK, WordShape, parts_of, words_of
 
 
 def unmasked(message):
-    return [word for word in words_of(message) if word & SHAPE_MASK < Shape.VALUE]
+    return [word for word in words_of(message) if word & SHAPE_MASK < WordShape.VALUE]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import lzma
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from kb.answering import files
+from kb.answers import files
 from kb.models.runs import Run
 from tests.files.packing import COMPRESSORS, tarred, zipped
 

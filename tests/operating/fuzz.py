@@ -26,7 +26,7 @@ import django
 from kb import versions
 from kb.files.bundle import Bundle, Upload
 from kb.files.junit import read_junit
-from kb.logs.reading import UnreadableLogError
+from kb.logs.pasted_text import UnreadableLogError
 from kb.redaction.redact import redact
 from kb.sources import recognition
 from kb.sources.source_file import SourceFile
@@ -79,9 +79,9 @@ def _with_other_value(value: Any, chance: random.Random) -> Any:
 
 
 def _answer(data: bytes) -> None:
-    from kb.answering.reporting import report_of
+    from kb.answers.full_report import report_of
     from kb.models.visibility import Operator
-    from kb.runs.answering import answer_files
+    from kb.runs.job_answers import answer_files
 
     with suppress(UnreadableLogError):
         report_of(answer_files(Bundle.of([Upload("", io.BytesIO(data))]), Operator()), Operator())

@@ -128,7 +128,7 @@ def test_a_large_import_is_followed_once_it_pauses(add_bug):
 def test_a_bug_that_is_added_while_a_run_is_recorded_is_not_missed(add_bug, monkeypatch):
     from kb.runs import excerpts
 
-    keep, added = excerpts.keep, []
+    keep, added = excerpts.store_excerpts, []
 
     def keep_late(*arguments):
         added.append(add_bug(symptoms=[{"text": STALLED}]))

@@ -24,7 +24,7 @@ def test_only_a_change_that_bears_on_matching_queues_excerpts(add_bug, fields, q
     background.catch_up()
     change(bug, **fields)
     rematching.follow_changed_bugs()
-    assert Excerpt.objects.filter(doubts__gt=0).count() == queued
+    assert Excerpt.objects.filter(rematches__gt=0).count() == queued
 
 
 def failing_on(text, function):

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from kb.search.matching import match
+from kb.search.lookup import match
 from kb.search.symptom_check import lines_showing
 
 

@@ -7,8 +7,8 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from kb.search.base import Base
+from kb.search.lookup import match_errors
 from kb.search.matcher import Matcher
-from kb.search.matching import match_errors
 
 CODES = [
     ("java.sql.SQLException: ORA-00942: table or view does not exist", "ORA-00942", "ORA-04043"),

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb import starter
-from kb.answering.folding import Stretch
-from kb.answering.log_map import map_of, with_failures
+from kb.answers.folded_log import FoldedPart
+from kb.answers.log_map import map_of, with_failures
 from kb.report.excerpts import shortened
-from kb.report.grouping import by_weight
+from kb.report.grouping import by_importance
 from kb.report.markdown import as_markdown
 from kb.report.schema import FailureReport, Line, Report, SetupReport, UnreadFile
 
@@ -31,7 +31,7 @@ def report(*failures, **fields):
 
 
 def page_of(answer, rf):
-    context = {"report": answer, "failures": by_weight(answer), "in_log": set()}
+    context = {"report": answer, "failures": by_importance(answer), "in_log": set()}
     return BeautifulSoup(render_to_string("match/answer.html", context, rf.get("/")), "html.parser")
 
 
@@ -123,6 +123,6 @@ def test_every_mark_can_be_seen_and_lies_on_the_map(numbers):
 @pytest.mark.parametrize("starts", [(3, 5), (4, 6), ()])
 def test_neighbouring_failures_each_get_their_own_part_of_the_log(starts):
     lines = [Line(number, "text") for number in range(3, 7)]
-    parts = list(with_failures([Stretch("open", 4, lines, "none")], map(failure, starts)))
+    parts = list(with_failures([FoldedPart("open", 4, lines, "none")], map(failure, starts)))
     assert [line for part, _ in parts for line in part.lines] == lines
     assert [(part.lines[0].number, each.lines[0]) for part, each in parts if each] == [(n, n) for n in starts]

@@ -9,7 +9,7 @@ from django.db import connection
 from kb.models import Bug, Change, Fix, Symptom
 from kb.models.visibility import Operator
 from kb.records import Advisory, PlatformRecord, ProductRecord, Record
-from kb.search.matching import match
+from kb.search.lookup import match
 from kb.writing import Author, edit, records_of, store, store_advisory
 from kb.writing.products import store_platform, store_product
 from kb.writing.purging import PurgeError, count_copies, purge

@@ -8,7 +8,7 @@ from math import log1p
 from kb.logs.failures import Failure
 from kb.logs.jobs.steps import Step, Steps
 from kb.logs.jobs.weights import BLAME
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 
 _NEAR = 10
@@ -16,7 +16,7 @@ _EXIT_STATUS = re.compile(r"exit (?:status|code):? ?\d++\W*+$")
 
 
 def in_order_of_blame(
-    failures: list[Failure], steps: Steps, last_words: Mapping[Step, list[Line]], *, is_excerpt: bool
+    failures: list[Failure], steps: Steps, last_words: Mapping[Step, list[LogLine]], *, is_excerpt: bool
 ) -> list[Failure]:
     """The causes, then their consequences, then what the job survived.
 
@@ -49,7 +49,7 @@ def in_order_of_blame(
 
 
 def _causes_of(
-    step: Step, failures: list[Failure], last_words: list[Line], *, lacks_cause: bool
+    step: Step, failures: list[Failure], last_words: list[LogLine], *, lacks_cause: bool
 ) -> list[Failure]:
     """A step that failed always has one: if no error explains it, then whatever it printed last."""
     wrappers = [each for each in failures if each.names_no_cause]

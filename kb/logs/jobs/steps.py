@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ahocorasick_rs import AhoCorasick
 
-from kb.logs.jobs.systems import CUES, SYSTEMS, Mark, Marker, System
+from kb.logs.jobs.systems import CUES, SYSTEMS, CiSystem, JobEvent, Marker
 
 _FINDER = AhoCorasick(CUES)
 _MARKERS_OF_CUE = [
@@ -36,7 +36,7 @@ class Step:
 
 class Steps:
     def __init__(self) -> None:
-        self.system: System | None = None
+        self.system: CiSystem | None = None
         self.current = self._previous = Step()
         self.heading = ""
         self.failed: list[Step] = []
@@ -73,10 +73,10 @@ class Steps:
             self._recognise(system)
             matches = _matches(system, candidates, logged)
         for mark, match in matches.items():
-            if mark in (Mark.ECHO_END, Mark.ECHOED_STEP) or not self.is_echoed(number):
+            if mark in (JobEvent.ECHO_END, JobEvent.ECHOED_STEP) or not self.is_echoed(number):
                 self._apply(mark, number, match[1].strip()[:_LONGEST_NAME] if match.lastindex else "")
 
-    def _recognise(self, system: System) -> None:
+    def _recognise(self, system: CiSystem) -> None:
         if self.system and system.refines == self.system.name:
             # Only now is it known that this log reports failed steps, so the earlier ones have passed.
             for step in self._all[1:-1]:
@@ -85,36 +85,36 @@ class Steps:
             self._parallels, self._is_whole = 0, False
         self.system = system
 
-    def _apply(self, mark: Mark, number: int, name: str) -> None:  # noqa: C901
+    def _apply(self, mark: JobEvent, number: int, name: str) -> None:  # noqa: C901
         step = self.current
         match mark:
-            case Mark.STEP | Mark.ECHOED_STEP if self._parallels or step.clean_up_from:
+            case JobEvent.STEP | JobEvent.ECHOED_STEP if self._parallels or step.clean_up_from:
                 self.heading = name
-            case Mark.STEP | Mark.ECHOED_STEP:
+            case JobEvent.STEP | JobEvent.ECHOED_STEP:
                 self._begin(name, number)
-            case Mark.SYSTEM:
+            case JobEvent.SYSTEM:
                 self._begin("", number)
-            case Mark.HEADING:
+            case JobEvent.HEADING:
                 self.heading = name
-            case Mark.PARALLEL | Mark.PARALLEL_END:
-                self._parallels = max(self._parallels + (1 if mark == Mark.PARALLEL else -1), 0)
-            case Mark.CLEAN_UP:
+            case JobEvent.PARALLEL | JobEvent.PARALLEL_END:
+                self._parallels = max(self._parallels + (1 if mark == JobEvent.PARALLEL else -1), 0)
+            case JobEvent.CLEAN_UP:
                 step.clean_up_from = step.clean_up_from or number
-            case Mark.STEP_SKIPPED:
+            case JobEvent.STEP_SKIPPED:
                 self.current = step if step.failed_at else self._previous
                 self._fail(self.current.last or number)
-            case Mark.STEP_FAILED:
+            case JobEvent.STEP_FAILED:
                 self._fail(step.clean_up_from or number)
                 step.reported_at = number
-            case Mark.STEP_PASSED if not step.failed_at:
+            case JobEvent.STEP_PASSED if not step.failed_at:
                 step.passed = True
                 self._begin("", number)
-            case Mark.JOB_PASSED:
+            case JobEvent.JOB_PASSED:
                 self.job_passed = True
-            case Mark.UNSTABLE:
+            case JobEvent.UNSTABLE:
                 self.is_unstable = True
-        if mark in (Mark.ECHO, Mark.ECHOED_STEP, Mark.ECHO_END):
-            self._echo_ends = number + _LONGEST_ECHO * (mark != Mark.ECHO_END)
+        if mark in (JobEvent.ECHO, JobEvent.ECHOED_STEP, JobEvent.ECHO_END):
+            self._echo_ends = number + _LONGEST_ECHO * (mark != JobEvent.ECHO_END)
 
     def _begin(self, name: str, number: int) -> None:
         step = self._previous = self.current
@@ -135,7 +135,7 @@ class Steps:
 
 
 def _matches(
-    system: System | None, candidates: list[tuple[System, Marker]], logged: str
-) -> dict[Mark, re.Match[str]]:
+    system: CiSystem | None, candidates: list[tuple[CiSystem, Marker]], logged: str
+) -> dict[JobEvent, re.Match[str]]:
     own = (marker for each, marker in candidates if each is system)
     return {marker.mark: match for marker in own if (match := marker.compiled.search(logged))}

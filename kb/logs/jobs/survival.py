@@ -3,7 +3,7 @@
 import re
 
 from kb.logs.failures import Failure
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 
 TEST_PASSED = "The test that printed it passed."
@@ -54,7 +54,7 @@ class Survival:
             self._retried = [each for each in self._retried if each.identity == failure.identity]
             self._retried_at = 0
 
-    def note_line(self, line: Line) -> None:
+    def note_line(self, line: LogLine) -> None:
         """Take in a line that is part of no failure."""
         if line.role == Role.PASSED:
             _set_aside(self._since_result, TEST_PASSED)
@@ -77,7 +77,7 @@ class Survival:
         self._retried_at = number
 
 
-def _tells_of_retry(line: Line) -> bool:
+def _tells_of_retry(line: LogLine) -> bool:
     return "try" in line.message.lower() and bool(_RETRY.search(line.message))
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 
-class Mark(Enum):
+class JobEvent(Enum):
     SYSTEM = auto()  # Only shows which system wrote the log.
     STEP = auto()  # A step begins. The pattern's group, if any, is its name.
     ECHOED_STEP = auto()  # The same, and its script is printed first.
@@ -27,7 +27,7 @@ class Mark(Enum):
 class Marker:
     """`cues` are as in a format's rule. A marker that is not `distinct` counts only in its system's log."""
 
-    mark: Mark
+    mark: JobEvent
     cues: str
     pattern: str
     distinct: bool = True
@@ -38,7 +38,7 @@ class Marker:
 
 
 @dataclass(eq=False)
-class System:
+class CiSystem:
     """If it `reports_failed_steps`, then a step that ends without such a report has passed."""
 
     name: str
@@ -50,153 +50,161 @@ class System:
 # The start of a line, or of what follows the system's own time stamp.
 _START = r"(?:^|\r|Z\]? (?:\d\d[OE][+ ])?)"
 _JENKINS = [
-    Marker(Mark.PARALLEL, "] parallel", r"\[Pipeline\] parallel", distinct=False),
-    Marker(Mark.PARALLEL_END, "// parallel", r"\[Pipeline\] // parallel", distinct=False),
+    Marker(JobEvent.PARALLEL, "] parallel", r"\[Pipeline\] parallel", distinct=False),
+    Marker(JobEvent.PARALLEL_END, "// parallel", r"\[Pipeline\] // parallel", distinct=False),
     Marker(
-        Mark.STEP_FAILED,
+        JobEvent.STEP_FAILED,
         "marked build as|script returned|failed in branch",
         r"marked build as failure|ERROR: script returned exit code|Failed in branch ",
         distinct=False,
     ),
     Marker(
-        Mark.UNSTABLE, "unstable", r"Finished: UNSTABLE|(?:result to|build as) (?i:unstable)", distinct=False
+        JobEvent.UNSTABLE,
+        "unstable",
+        r"Finished: UNSTABLE|(?:result to|build as) (?i:unstable)",
+        distinct=False,
     ),
-    Marker(Mark.JOB_PASSED, "finished: success", r"Finished: SUCCESS$", distinct=False),
+    Marker(JobEvent.JOB_PASSED, "finished: success", r"Finished: SUCCESS$", distinct=False),
 ]
 
 SYSTEMS = [
-    System(
+    CiSystem(
         "GitHub Actions",
         [
-            Marker(Mark.ECHOED_STEP, "##[group]run ", r"##\[group\](Run .*)"),
-            Marker(Mark.ECHO_END, "##[endgroup]", r"##\[endgroup\]", distinct=False),
+            Marker(JobEvent.ECHOED_STEP, "##[group]run ", r"##\[group\](Run .*)"),
+            Marker(JobEvent.ECHO_END, "##[endgroup]", r"##\[endgroup\]", distinct=False),
             Marker(
-                Mark.STEP,
+                JobEvent.STEP,
                 "post job cleanup|cleaning up orphan",
                 r"(Post job cleanup|Cleaning up orphan processes)",
                 distinct=False,
             ),
             Marker(
-                Mark.STEP_FAILED,
+                JobEvent.STEP_FAILED,
                 "##[error]|process completed with",
                 r"##\[error\]|Process completed with exit code",
                 distinct=False,
             ),
         ],
     ),
-    System(
+    CiSystem(
         "Azure Pipelines",
         [
-            Marker(Mark.STEP, "##[section]start", r"##\[section\]Starting: (.*)"),
-            Marker(Mark.ECHO, "script contents:", r"Script contents:", distinct=False),
+            Marker(JobEvent.STEP, "##[section]start", r"##\[section\]Starting: (.*)"),
+            Marker(JobEvent.ECHO, "script contents:", r"Script contents:", distinct=False),
             Marker(
-                Mark.ECHO_END,
+                JobEvent.ECHO_END,
                 "starting command output|[command]",
                 r"Starting Command Output|\[command\]",
                 distinct=False,
             ),
-            Marker(Mark.STEP_FAILED, "##[error]", r"##\[error\]", distinct=False),
+            Marker(JobEvent.STEP_FAILED, "##[error]", r"##\[error\]", distinct=False),
         ],
     ),
-    System(
+    CiSystem(
         "GitLab",
         [
-            Marker(Mark.SYSTEM, "with gitlab-runner", r"Running with gitlab-runner"),
+            Marker(JobEvent.SYSTEM, "with gitlab-runner", r"Running with gitlab-runner"),
             Marker(
-                Mark.CLEAN_UP,
+                JobEvent.CLEAN_UP,
                 "section_start:|running after|uploading artifacts|cleaning up |saving cache",
                 r"section_start:\d++:(?:after_script|upload_artifacts|archive_cache|cleanup_)"
                 r"|Running after.script|(?:Uploading artifacts|Saving cache) for \w++ job|Cleaning up (?:project|file based)",
                 distinct=False,
             ),
             Marker(
-                Mark.STEP,
+                JobEvent.STEP,
                 "section_start:",
                 r"section_start:\d++:((?:prepare|resolve|get|restore|download)_\w++|\w++_script)",
             ),
-            Marker(Mark.STEP, "$ ", rf"{_START}(\$ .*)", distinct=False),
-            Marker(Mark.STEP_FAILED, "job failed", r"ERROR: Job failed"),
-            Marker(Mark.JOB_PASSED, "job succeeded", r"Job succeeded$", distinct=False),
+            Marker(JobEvent.STEP, "$ ", rf"{_START}(\$ .*)", distinct=False),
+            Marker(JobEvent.STEP_FAILED, "job failed", r"ERROR: Job failed"),
+            Marker(JobEvent.JOB_PASSED, "job succeeded", r"Job succeeded$", distinct=False),
         ],
     ),
-    System(
+    CiSystem(
         "Travis CI",
         [
-            Marker(Mark.SYSTEM, "travis_fold:start:", r"travis_fold:start:(?:worker|system)_info"),
-            Marker(Mark.STEP, "travis_time:start", r"travis_time:start:\S*+\s*+(.*)"),
+            Marker(JobEvent.SYSTEM, "travis_fold:start:", r"travis_fold:start:(?:worker|system)_info"),
+            Marker(JobEvent.STEP, "travis_time:start", r"travis_time:start:\S*+\s*+(.*)"),
             Marker(
-                Mark.STEP_FAILED,
+                JobEvent.STEP_FAILED,
                 "exited with |no output has been|job has been term",
                 r"(?<!build )exited with [1-9]\d*+(?:\.| during)|No output has been received|job has been terminated",
                 distinct=False,
             ),
-            Marker(Mark.STEP_PASSED, "exited with 0", r'" exited with 0\.$', distinct=False),
-            Marker(Mark.JOB_PASSED, "exited with 0", r"Your build exited with 0", distinct=False),
+            Marker(JobEvent.STEP_PASSED, "exited with 0", r'" exited with 0\.$', distinct=False),
+            Marker(JobEvent.JOB_PASSED, "exited with 0", r"Your build exited with 0", distinct=False),
         ],
     ),
-    System(
+    CiSystem(
         "Buildkite",
         [
             Marker(
-                Mark.SYSTEM,
+                JobEvent.SYSTEM,
                 "~~~ preparing|~~~ running",
                 rf"{_START}~~~ (?:Preparing (?:working|plugins)|Running (?:commands|script))",
             ),
-            Marker(Mark.STEP, "~~~ ", rf"{_START}~~~ ((?:Preparing|Running|Uploading) .*)", distinct=False),
             Marker(
-                Mark.HEADING,
+                JobEvent.STEP, "~~~ ", rf"{_START}~~~ ((?:Preparing|Running|Uploading) .*)", distinct=False
+            ),
+            Marker(
+                JobEvent.HEADING,
                 "--- |+++ ",
                 rf"{_START}(?:---|\+\+\+) (?!FAIL|PASS|SKIP|[ab]/)(.*)",
                 distinct=False,
             ),
             Marker(
-                Mark.STEP_FAILED, "exited with status", r"Error: The .*exited with status", distinct=False
+                JobEvent.STEP_FAILED, "exited with status", r"Error: The .*exited with status", distinct=False
             ),
         ],
     ),
-    System(
+    CiSystem(
         "Prow",
         [
-            Marker(Mark.STEP, "running step ", r"\] Running step (\S+)\.$"),
-            Marker(Mark.STEP_PASSED, "succeeded after", r"\] Step \S++ succeeded after", distinct=False),
+            Marker(JobEvent.STEP, "running step ", r"\] Running step (\S+)\.$"),
+            Marker(JobEvent.STEP_PASSED, "succeeded after", r"\] Step \S++ succeeded after", distinct=False),
             Marker(
-                Mark.STEP_FAILED,
+                JobEvent.STEP_FAILED,
                 "failed after|wrapped process",
                 r"\] Step \S++ failed after|wrapped process failed",
                 distinct=False,
             ),
-            Marker(Mark.JOB_PASSED, "job state 'succ", r"Reporting job state 'succeeded'"),
+            Marker(JobEvent.JOB_PASSED, "job state 'succ", r"Reporting job state 'succeeded'"),
         ],
         reports_failed_steps=False,
     ),
-    System(
+    CiSystem(
         "Jenkins, declarative",
         [
-            Marker(Mark.CLEAN_UP, "declarative: post", r"\(Declarative: Post Actions\)"),
-            Marker(Mark.STEP, "(declarative: ", r"\[Pipeline\] \{ \((Declarative: (?!Post).*)\)"),
+            Marker(JobEvent.CLEAN_UP, "declarative: post", r"\(Declarative: Post Actions\)"),
+            Marker(JobEvent.STEP, "(declarative: ", r"\[Pipeline\] \{ \((Declarative: (?!Post).*)\)"),
             Marker(
-                Mark.STEP, "[pipeline] { (", r"\[Pipeline\] \{ \((?!Declarative: Post)(.*)\)", distinct=False
+                JobEvent.STEP,
+                "[pipeline] { (",
+                r"\[Pipeline\] \{ \((?!Declarative: Post)(.*)\)",
+                distinct=False,
             ),
-            Marker(Mark.STEP_SKIPPED, "due to earlier", r'Stage ".*" skipped due to earlier failure'),
+            Marker(JobEvent.STEP_SKIPPED, "due to earlier", r'Stage ".*" skipped due to earlier failure'),
             *_JENKINS,
         ],
         refines="Jenkins, scripted",
     ),
     # A script's `finally` runs further stages after a failure, and nothing in the log tells them apart.
-    System(
+    CiSystem(
         "Jenkins, scripted",
         [
-            Marker(Mark.STEP, "[pipeline] { (", r"\[Pipeline\] \{ \((?!Declarative: )(.*)\)"),
+            Marker(JobEvent.STEP, "[pipeline] { (", r"\[Pipeline\] \{ \((?!Declarative: )(.*)\)"),
             *_JENKINS,
         ],
         reports_failed_steps=False,
     ),
-    System(
+    CiSystem(
         "Jenkins, freestyle",
         [
-            Marker(Mark.SYSTEM, " in workspace ", r"Building (?:.* )?in workspace "),
-            Marker(Mark.STEP, "] $ ", rf"{_START}\[[^\]]++\] (\$ .*)", distinct=False),
-            Marker(Mark.CLEAN_UP, "marked build as", r"marked build as failure", distinct=False),
+            Marker(JobEvent.SYSTEM, " in workspace ", r"Building (?:.* )?in workspace "),
+            Marker(JobEvent.STEP, "] $ ", rf"{_START}\[[^\]]++\] (\$ .*)", distinct=False),
+            Marker(JobEvent.CLEAN_UP, "marked build as", r"marked build as failure", distinct=False),
             *_JENKINS,
         ],
     ),

@@ -10,7 +10,7 @@ from kb.files.bundle import Bundle
 from kb.management.database import prepare_database
 from kb.models.visibility import Operator
 from kb.report.jobs import Job, Reply, Stated
-from kb.runs.answering import answer_files, reports_of
+from kb.runs.job_answers import answer_files, reports_of
 
 
 class LocalBase:

@@ -13,8 +13,8 @@ from kb.models.bugs import DismissedError
 from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.search.base import Base
+from kb.search.decide.agreement import measure_agreement
 from kb.search.decide.alignment import align
-from kb.search.decide.evidence import weigh
 from kb.search.decide.statements import Statement
 from kb.search.decide.vetoes import contradiction
 from kb.search.paste import Passage
@@ -60,7 +60,7 @@ def _dismissed(ids: RawSQL, viewer: Viewer) -> Rows:
 def says_the_same(one: Statement, other: Statement) -> bool:
     """Whether two failures differ only in the names of the user's own things."""
     alignment = align(one, other)
-    evidence = weigh(alignment, title=set())
+    evidence = measure_agreement(alignment, title=set())
     opposed = max(evidence[name] for name in ("other_identifier", "other_word", "other_ending", "other_site"))
     held = min(evidence["symptom_template"], evidence["failure_template"])
     return held >= _SAME_FROM and opposed < _OPPOSED_FROM and not contradiction(alignment, evidence, set())

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kb.search.answers import Confidence
-from kb.search.decide.judging import Comparison
-from kb.search.decide.signatures import Sighted
+from kb.search.decide.comparisons import Comparison
+from kb.search.decide.signatures import SignatureHit
 from kb.search.decide.vetoes import Veto
+from kb.search.matches import Confidence
 
 # Four in five failures that are given this probability are the bug.
 KNOWN_FROM = 0.8
@@ -21,7 +21,7 @@ class Finding:
     confidence: Confidence
     score: float
     probability: float = 0.0
-    basis: Comparison | Sighted | None = None
+    basis: Comparison | SignatureHit | None = None
 
     @property
     def is_known(self) -> bool:
@@ -29,7 +29,7 @@ class Finding:
 
     @property
     def is_signed(self) -> bool:
-        return isinstance(self.basis, Sighted)
+        return isinstance(self.basis, SignatureHit)
 
 
 def best_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -58,7 +58,7 @@ def of_comparison(comparison: Comparison) -> Finding:
     return Finding(comparison.pairing.family, confidence, comparison.pairing.score, probability, comparison)
 
 
-def with_signatures(findings: Sequence[Finding], sighted: Sequence[Sighted]) -> list[Finding]:
+def with_signatures(findings: Sequence[Finding], sighted: Sequence[SignatureHit]) -> list[Finding]:
     """On one failure the most specific signature is known, and outranks a catch-all and the model."""
     by_specificity = defaultdict(list)
     for each in sighted:

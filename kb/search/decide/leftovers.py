@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from kb.logs.failures import Failure
 from kb.logs.formats.recognising import role_of
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
-from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape
+from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 
 _COVERED_FROM, _UNRELATED_BELOW = 0.6, 0.4
 _SHORTEST_COMPLAINT = 4
@@ -39,17 +39,17 @@ def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) ->
     return list({each.identity[each.head.message.startswith("E  ") :]: each for each in parts}.values())
 
 
-def is_covered(line: Line, words: set[int]) -> bool:
+def is_covered(line: LogLine, words: set[int]) -> bool:
     return share_held(line, words) >= _COVERED_FROM
 
 
-def share_held(line: Line, words: set[int]) -> float:
+def share_held(line: LogLine, words: set[int]) -> float:
     """The share of the line's words that are among these. The user's own names do not count."""
-    said = [word >> SHAPE_BITS for word in line.words if word & SHAPE_MASK <= Shape.CODE]
+    said = [word >> SHAPE_BITS for word in line.words if word & SHAPE_MASK <= WordShape.CODE]
     return sum(word in words for word in said) / len(said) if said else 1.0
 
 
-def _is_own_complaint(line: Line, failure: Failure, bug_words: set[int]) -> bool:
+def _is_own_complaint(line: LogLine, failure: Failure, bug_words: set[int]) -> bool:
     """What wraps an exception or leads in to one is part of it, and so is all in one tool's box.
 
     The innermost cause is not: it is what went wrong, whatever it is wrapped in. Nor is what happened later.
@@ -63,7 +63,7 @@ def _is_own_complaint(line: Line, failure: Failure, bug_words: set[int]) -> bool
     return not line.box and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])
 
 
-def _happened_later(line: Line, failure: Failure) -> bool:
+def _happened_later(line: LogLine, failure: Failure) -> bool:
     """Whether a complaint was suppressed, was raised by a handler, or follows a trace in its box."""
     above = failure.lines[: failure.lines.index(line)]
     if line.role == Role.EXCEPTION:
@@ -72,7 +72,7 @@ def _happened_later(line: Line, failure: Failure) -> bool:
     return bool(line.box and above) and above[-1].role == Role.FRAME
 
 
-def _errors_sharing(line: Line) -> Iterator[Line]:
+def _errors_sharing(line: LogLine) -> Iterator[LogLine]:
     """Each error on a line that holds several, as a line of its own."""
     texts = _NEXT_ERROR.split(line.message)
     for text in texts if len(texts) > 1 else ():

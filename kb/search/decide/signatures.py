@@ -7,15 +7,15 @@ from typing import NamedTuple
 from uuid import UUID
 
 from kb.families import originals
-from kb.logs.read_log import ReadLog
-from kb.logs.signatures import Haystack, PatternSet, Signature
+from kb.logs.parsed_log import ParsedLog
+from kb.logs.signatures import PatternSet, SearchedLines, Signature
 from kb.models import Symptom
 from kb.models.search import SearchEntry
 from kb.search.base import Base
 from kb.search.paste import Passage, Paste
 
 
-class Signed(NamedTuple):
+class BugSignature(NamedTuple):
     bug_id: int
     symptom_id: int | None
     signature: Signature
@@ -24,17 +24,17 @@ class Signed(NamedTuple):
     precedence: int = 0
 
 
-class Sighted(NamedTuple):
+class SignatureHit(NamedTuple):
     """A signature that the paste meets: where, and the text that it takes on each line."""
 
-    signed: Signed
+    signed: BugSignature
     family: int
     passage: Passage
     found: dict[int, str]
 
 
-class Checked(NamedTuple):
-    sighted: list[Sighted]
+class SignatureCheck(NamedTuple):
+    sighted: list[SignatureHit]
     ruled_out: set[int]  # The families whose forbidden phrases the paste holds.
 
 
@@ -49,7 +49,7 @@ class Signatures:
                 each for all_ in self._by_pattern.values() for each in all_ if each.bug_id not in base.drafts
             }
             drafted = (
-                Signed(pk, None, Signature.of(each.required, each.forbidden, each.pattern))
+                BugSignature(pk, None, Signature.of(each.required, each.forbidden, each.pattern))
                 for pk, draft in base.drafts.items()
                 for each in draft.symptoms
                 if not each.suggested
@@ -59,10 +59,10 @@ class Signatures:
     def __bool__(self) -> bool:
         return bool(self._by_pattern)
 
-    def check(self, paste: Paste) -> Checked:
-        checked = Checked([], set())
+    def check(self, paste: Paste) -> SignatureCheck:
+        checked = SignatureCheck([], set())
         for log in paste.logs if self else ():
-            haystack = Haystack(paste.lines_of(log))
+            haystack = SearchedLines(paste.lines_of(log))
             present = haystack.matching(self.patterns)
             if not (involved := self._visible({each for key in present for each in self._by_pattern[key]})):
                 continue
@@ -80,7 +80,7 @@ class Signatures:
             checked.sighted.extend(_placed(_first_in_order(met), family, paste, log, haystack))
         return checked
 
-    def _visible(self, signed: set[Signed]) -> list[Signed]:
+    def _visible(self, signed: set[BugSignature]) -> list[BugSignature]:
         base = self._base
         visible = [each for each in signed if base.sees_restricted or not each.restricted]
         existing = base.existing({each.bug_id for each in visible})
@@ -88,7 +88,7 @@ class Signatures:
         return sorted(visible, key=lambda each: (each.bug_id, each.symptom_id or 0))
 
 
-def _first_in_order(met: Sequence[Signed]) -> list[Signed]:
+def _first_in_order(met: Sequence[BugSignature]) -> list[BugSignature]:
     """Of a tracker's ordered rules, only the first that is met counts."""
     ordered = sorted((each for each in met if each.precedence), key=lambda each: -each.precedence)
     first = {each.tracker: each.precedence for each in ordered}
@@ -96,11 +96,15 @@ def _first_in_order(met: Sequence[Signed]) -> list[Signed]:
 
 
 def _placed(
-    met: Sequence[Signed], family: dict[Signed, int], paste: Paste, log: ReadLog, whole: Haystack
-) -> Iterator[Sighted]:
+    met: Sequence[BugSignature],
+    family: dict[BugSignature, int],
+    paste: Paste,
+    log: ParsedLog,
+    whole: SearchedLines,
+) -> Iterator[SignatureHit]:
     """The failures that hold the most of each signature, or else the line where it begins."""
     passages = [each for each in paste.passages if each.log is log and each.is_failure] if met else []
-    texts = {passage: Haystack(passage.failure.lines) for passage in passages}
+    texts = {passage: SearchedLines(passage.failure.lines) for passage in passages}
     stretches: dict[tuple[int, int], Passage] = {}
     for signed in met:
         required = signed.signature.required
@@ -108,20 +112,22 @@ def _placed(
         held = {passage: sum(bool(text.find(each)) for each in required) for passage, text in texts.items()}
         if most := max(held.values(), default=0):
             for passage in (passage for passage, count in held.items() if count == most):
-                yield Sighted(signed, family[signed], passage, anywhere | _find_all(required, texts[passage]))
+                yield SignatureHit(
+                    signed, family[signed], passage, anywhere | _find_all(required, texts[passage])
+                )
         elif first := whole.find(required[0]):
             span = min(first), max(first)
-            yield Sighted(
+            yield SignatureHit(
                 signed, family[signed], stretches.setdefault(span, paste.stretch(log, *span)), anywhere
             )
 
 
-def _find_all(patterns: Sequence[str], haystack: Haystack) -> dict[int, str]:
+def _find_all(patterns: Sequence[str], haystack: SearchedLines) -> dict[int, str]:
     return {number: text for pattern in patterns for number, text in haystack.find(pattern).items()}
 
 
 @lru_cache(maxsize=2)
-def _stored(database: str, generation: UUID | None) -> tuple[dict[str, list[Signed]], PatternSet]:
+def _stored(database: str, generation: UUID | None) -> tuple[dict[str, list[BugSignature]], PatternSet]:
     """Every write to a bug starts a new generation of the index."""
     signed_bugs = SearchEntry.objects.filter(has_signature=True).values("pk")
     symptoms = Symptom.objects.using(database).filter(bug__in=signed_bugs, suggested=False)
@@ -138,13 +144,13 @@ def _stored(database: str, generation: UUID | None) -> tuple[dict[str, list[Sign
     )
     return _indexed(
         [
-            Signed(bug_id, pk, Signature.of(*parts), restricted or bug_restricted, tracker, precedence)
+            BugSignature(bug_id, pk, Signature.of(*parts), restricted or bug_restricted, tracker, precedence)
             for bug_id, pk, restricted, bug_restricted, tracker, precedence, *parts in rows
         ]
     )
 
 
-def _indexed(signed: Sequence[Signed]) -> tuple[dict[str, list[Signed]], PatternSet]:
+def _indexed(signed: Sequence[BugSignature]) -> tuple[dict[str, list[BugSignature]], PatternSet]:
     by_pattern = defaultdict(list)
     for each in signed:
         for pattern in (*each.signature.required, *each.signature.forbidden):

@@ -8,10 +8,10 @@ import numpy as np
 
 from kb.logs.failures import Failure
 from kb.logs.formats.subjects import subjects_of
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 from kb.logs.terms import pair_ids
-from kb.logs.words import SHAPE_BITS, SHAPE_MASK, Shape
+from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 from kb.search.index.rarity import Rarity
 
 MOST_WORDS = 1500
@@ -23,13 +23,13 @@ _PORT = re.compile(r"(?:[\w\]]:|\bport )(\d{2,5})\b(?![:.)]\d|\))")
 class Statement:
     """The lists run over the words of its message. Banners, advice, frames and masked values are left out."""
 
-    def __init__(self, lines: Sequence[Line], rarity: Rarity) -> None:
+    def __init__(self, lines: Sequence[LogLine], rarity: Rarity) -> None:
         self.failure = Failure(list(lines))
         said = [
             (word, line)
             for line in self.failure.said
             for word in line.words
-            if word & SHAPE_MASK < Shape.VALUE
+            if word & SHAPE_MASK < WordShape.VALUE
         ][:MOST_WORDS]
         self.ids = [word >> SHAPE_BITS for word, _ in said]
         self.shapes = [word & SHAPE_MASK for word, _ in said]
@@ -70,7 +70,7 @@ class Statement:
             word >> SHAPE_BITS
             for line in self.failure.lines
             for word in line.words
-            if word & SHAPE_MASK == Shape.VALUE
+            if word & SHAPE_MASK == WordShape.VALUE
         }
 
     @cached_property
@@ -83,11 +83,11 @@ class Statement:
         ]
         places = [n for n, line in enumerate(self.lines) if not chain or line is chain[-1]]
         complaints = [n for n in places if self.lines[n].role >= Role.GRUMBLE] or places
-        return [n for n in complaints if self.shapes[n] != Shape.NAME][-5:]
+        return [n for n in complaints if self.shapes[n] != WordShape.NAME][-5:]
 
     @cached_property
     def codes(self) -> set[int]:
-        return {word for word, shape in zip(self.ids, self.shapes, strict=True) if shape == Shape.CODE}
+        return {word for word, shape in zip(self.ids, self.shapes, strict=True) if shape == WordShape.CODE}
 
     @cached_property
     def ports(self) -> set[int]:

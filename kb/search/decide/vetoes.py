@@ -3,7 +3,7 @@
 from collections.abc import Set
 from enum import Enum, auto
 
-from kb.logs.words import Shape
+from kb.logs.words import WordShape
 from kb.search.decide.alignment import Alignment, Gap
 from kb.search.decide.statements import Statement
 
@@ -50,7 +50,7 @@ def contradiction(alignment: Alignment, evidence: dict[str, float], title: set[i
 
 def _is_stock(statement: Statement) -> bool:
     """Whether a message is common, or is a few plain words that name nothing: "concurrent map writes"."""
-    is_plain = len(statement.ids) <= _FEW_WORDS and set(statement.shapes) <= {Shape.PLAIN}
+    is_plain = len(statement.ids) <= _FEW_WORDS and set(statement.shapes) <= {WordShape.PLAIN}
     return is_plain or sum(rare**2 for rare in statement.pairs.values()) < _STOCK_BELOW
 
 
@@ -68,7 +68,7 @@ def _has_other_code(alignment: Alignment) -> bool:
     if not (pasted.codes - recorded.everywhere and recorded.codes - pasted.everywhere):
         return False
     return pasted.codes.isdisjoint(recorded.codes) or any(
-        _swaps(alignment, gap, Shape.CODE) for gap in alignment.gaps if gap.is_slot
+        _swaps(alignment, gap, WordShape.CODE) for gap in alignment.gaps if gap.is_slot
     )
 
 
@@ -77,7 +77,7 @@ def _has_other_subject(alignment: Alignment, title: set[int]) -> bool:
     pasted, recorded = alignment.pasted, alignment.recorded
     named = {n for n, word in enumerate(recorded.ids) if word in title and recorded.rare[n] > _NO_STOP_WORD}
     is_about_another = any(
-        recorded.shapes[n] in (Shape.IDENTIFIER, Shape.CODE)
+        recorded.shapes[n] in (WordShape.IDENTIFIER, WordShape.CODE)
         and recorded.rare[n] > _RARE
         and recorded.ids[n] in pasted.words
         for n in named
@@ -87,7 +87,7 @@ def _has_other_subject(alignment: Alignment, title: set[int]) -> bool:
         loses_named = any(n in named and recorded.ids[n] not in pasted.words for n in gap.recorded)
         if size <= 2 and loses_named and any(pasted.ids[n] not in recorded.words for n in gap.pasted):
             return True
-        is_swapped = _swaps(alignment, gap, Shape.IDENTIFIER) or _replaces_identifier(alignment, gap)
+        is_swapped = _swaps(alignment, gap, WordShape.IDENTIFIER) or _replaces_identifier(alignment, gap)
         if size <= _SHORT_SLOT and (loses_named or not is_about_another) and is_swapped:
             return True
     return False
@@ -99,7 +99,7 @@ def _replaces_identifier(alignment: Alignment, gap: Gap) -> bool:
         return False
     pasted, recorded, n, m = alignment.pasted, alignment.recorded, gap.pasted[0], gap.recorded[0]
     is_own = pasted.ids[n] not in recorded.everywhere and recorded.ids[m] not in pasted.everywhere
-    return is_own and Shape.IDENTIFIER in (pasted.shapes[n], recorded.shapes[m])
+    return is_own and WordShape.IDENTIFIER in (pasted.shapes[n], recorded.shapes[m])
 
 
 def _swaps(alignment: Alignment, gap: Gap, shape: int) -> bool:

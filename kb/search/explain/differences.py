@@ -1,31 +1,33 @@
 """Names the few places where a failure and a symptom disagree in a way that a person would care about."""
 
 from kb.logs.frames import frame_of
-from kb.logs.words import WORD, Shape, spellings
-from kb.search.answers import Difference
+from kb.logs.words import WORD, WordShape, spellings
 from kb.search.decide.alignment import Alignment
 from kb.search.decide.statements import Statement
+from kb.search.matches import Disagreement
 
 MOST_DIFFERENCES = 3
 _MOST_WORDS = 10
 _TELLING = 0.3
 
 
-def differences(alignment: Alignment) -> tuple[Difference, ...]:
+def differences(alignment: Alignment) -> tuple[Disagreement, ...]:
     """One code for another first, then identifiers, other words, and the place where it was thrown."""
     pasted, recorded = alignment.pasted, alignment.recorded
-    found: dict[Difference, tuple[int, float]] = {}
+    found: dict[Disagreement, tuple[int, float]] = {}
     for gap in alignment.gaps:
         ours, theirs = _own(pasted, gap.pasted, recorded), _own(recorded, gap.recorded, pasted)
         shapes = [{side.shapes[n] for n in own} for side, own in ((pasted, ours), (recorded, theirs))]
-        shape = next((each for each in (Shape.CODE, Shape.IDENTIFIER) if each in shapes[0] & shapes[1]), None)
+        shape = next(
+            (each for each in (WordShape.CODE, WordShape.IDENTIFIER) if each in shapes[0] & shapes[1]), None
+        )
         if shape:
             ours = [n for n in ours if pasted.shapes[n] == shape][:1]
             theirs = [n for n in theirs if recorded.shapes[n] == shape][:1]
         elif not (ours and theirs and (gap.is_inner or gap.pasted.start)):
             continue
         rarity = min(max(pasted.rare[n] for n in ours), max(recorded.rare[n] for n in theirs))
-        difference = Difference(_written(pasted, ours), _written(recorded, theirs))
+        difference = Disagreement(_written(pasted, ours), _written(recorded, theirs))
         if all(difference) and (shape or rarity >= _TELLING or not gap.is_inner):
             found.setdefault(difference, (shape or 0, rarity))
     listed = sorted(found, key=found.__getitem__, reverse=True)
@@ -52,10 +54,10 @@ def _written(side: Statement, places: list[int]) -> str:
     return text[start:end]
 
 
-def _other_site(pasted: Statement, recorded: Statement) -> list[Difference]:
+def _other_site(pasted: Statement, recorded: Statement) -> list[Disagreement]:
     if not (pasted.frames and recorded.frames) or pasted.frames[0] in recorded.frames:
         return []
     ours, theirs = (
         ".".join(WORD.findall(frame_of(each.failure.frames[0].message) or "")) for each in (pasted, recorded)
     )
-    return [Difference(ours, theirs)]
+    return [Disagreement(ours, theirs)]

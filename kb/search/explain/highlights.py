@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.words import SHAPE_BITS, WORD, spellings
-from kb.search.answers import MatchedLine
 from kb.search.decide.alignment import Alignment
+from kb.search.matches import MatchedLine
 
 MOST_LINES = 40
 _LONGEST_SHOWN = 2000
@@ -16,7 +16,7 @@ Spans = tuple[tuple[int, int], ...]
 
 def matched_lines(alignment: Alignment) -> tuple[MatchedLine, ...]:
     pasted = alignment.pasted
-    shared: dict[Line, set[int]] = defaultdict(set)
+    shared: dict[LogLine, set[int]] = defaultdict(set)
     telling = set()
     for place in (place for place, agrees in enumerate(alignment.pasted_agrees) if agrees):
         shared[pasted.lines[place]].add(pasted.ids[place])
@@ -41,7 +41,7 @@ def matched_lines(alignment: Alignment) -> tuple[MatchedLine, ...]:
     return tuple(by_number.values())
 
 
-def signature_lines(found: Mapping[int, str], lines: Sequence[Line]) -> tuple[MatchedLine, ...]:
+def signature_lines(found: Mapping[int, str], lines: Sequence[LogLine]) -> tuple[MatchedLine, ...]:
     logged = {line.number: line.logged for line in lines if line.number in found}
     matched = []
     for number, piece in sorted(found.items())[:MOST_LINES]:

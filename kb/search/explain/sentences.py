@@ -1,9 +1,9 @@
 """Says in one sentence why a failure is a bug, or why it is only like it."""
 
-from kb.search.answers import Confidence
+from kb.search.decide.comparisons import Comparison
 from kb.search.decide.findings import Finding
-from kb.search.decide.judging import Comparison
 from kb.search.decide.vetoes import Veto
+from kb.search.matches import Confidence
 
 _VETOES = {
     Veto.OTHER_CODE: "The message is alike, but its code is another, so it is another error.",

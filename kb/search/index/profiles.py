@@ -6,12 +6,12 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.reader import read_lines
 from kb.logs.roles import Role
 from kb.logs.shingles import shingles_of
 from kb.logs.symptoms import LONGEST_SYMPTOM
-from kb.logs.terms import TERM, Ids, Kind, Terms, Words, distinct, holds, unique
+from kb.logs.terms import TERM, Ids, TermKind, Terms, Words, distinct, holds, unique
 
 # Raise this whenever the same bug would get another profile or other terms: stored entries are then rebuilt.
 ANALYSIS_VERSION = 2
@@ -78,7 +78,11 @@ def profile_of(
         shingles[False] = [shingles_in(title_lines), shingles_in(report_lines[:30])[:_SHINGLES_OF_REPORT]]
 
     report = distinct(report, *parts[False]) if parts[False] else report
-    terms = [_searchable(heading), in_title(heading["id"][heading["kind"] == Kind.WORD]), _searchable(report)]
+    terms = [
+        _searchable(heading),
+        in_title(heading["id"][heading["kind"] == TermKind.WORD]),
+        _searchable(report),
+    ]
     keys = [
         keys_of(np.concatenate(terms), Shelf.RESTRICTED_TERMS if restricted else Shelf.TERMS),
         keys_of(np.concatenate(shingles[False]), Shelf.RESTRICTED_SHINGLES if restricted else Shelf.SHINGLES),
@@ -93,14 +97,14 @@ def profile_of(
     return Profile(_joined(public), _joined(parts[True]), unique(np.concatenate(keys)))
 
 
-def shingles_in(lines: Sequence[Line]) -> Ids:
+def shingles_in(lines: Sequence[LogLine]) -> Ids:
     """A trace is noticed in any log by its shape, so frames need none."""
     text = "\n".join([line.message for line in lines if line.role != Role.FRAME])
     ids = shingles_of(text.encode().lower()).ids[:_SHINGLES_OF_SYMPTOM]
     return np.concatenate([ids, as_whole_symptom(ids)]) if len(ids) == 1 else ids
 
 
-def _is_quoted(lines: Sequence[Line], rows: Rows, body: str, report: Terms) -> bool:
+def _is_quoted(lines: Sequence[LogLine], rows: Rows, body: str, report: Terms) -> bool:
     """Only the start of a long report has terms, so its text is searched too."""
     ids = _searchable(rows)
     return holds(report["id"], ids).sum() >= 0.9 * len(ids) or all(
@@ -109,7 +113,7 @@ def _is_quoted(lines: Sequence[Line], rows: Rows, body: str, report: Terms) -> b
 
 
 def _searchable(terms: Terms) -> Ids:
-    ids: Ids = terms["id"][terms["kind"] < Kind.VALUE]
+    ids: Ids = terms["id"][terms["kind"] < TermKind.VALUE]
     return ids
 
 

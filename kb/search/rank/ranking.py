@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.logs.terms import FULL_WEIGHT, Kind, Terms, holds, places_of
+from kb.logs.terms import FULL_WEIGHT, TermKind, Terms, holds, places_of
 from kb.search.index.profiles import FIRST_SYMPTOM, REPORT, ROW, TITLE
 from kb.search.index.rarity import Floats, Rarity
 from kb.search.weights import RANKING
@@ -104,7 +104,7 @@ class Candidates:
         is_symptom = (self.part_numbers >= FIRST_SYMPTOM) | ~quotes_errors[self.part_candidates]
         part = np.arange(len(starts)).repeat(np.diff(starts, append=len(stored)))
         weight, rare = stored["weight"] / np.float32(FULL_WEIGHT), rarity.of(ids)
-        in_symptom = is_symptom[part] & (kind < Kind.VALUE)
+        in_symptom = is_symptom[part] & (kind < TermKind.VALUE)
         rows = _Rows(candidate, part, kind, weight, rare, number == TITLE, number == REPORT, in_symptom)
 
         held = places_of(np.ascontiguousarray(paste["id"]), ids)
@@ -117,12 +117,12 @@ class Candidates:
     def rank(self, focus: Terms) -> Ranking:
         """Compare each bug with one failure of the paste, or with all of it."""
         rows, pasted = self._holding(focus)
-        telling = rows.in_report & (rows.kind < Kind.VALUE)
+        telling = rows.in_report & (rows.kind < TermKind.VALUE)
         shared = rows.sharp * pasted
 
         weight = focus["weight"] / FULL_WEIGHT
-        rare = self._rarity.of(np.ascontiguousarray(focus["id"])) * (focus["kind"] < Kind.VALUE)
-        lines = weight[focus["kind"] == Kind.LINE].sum() + 0.1
+        rare = self._rarity.of(np.ascontiguousarray(focus["id"])) * (focus["kind"] < TermKind.VALUE)
+        lines = weight[focus["kind"] == TermKind.LINE].sum() + 0.1
 
         def total(values: NDArray[np.floating]) -> Scores:
             return self._by_candidate(rows.candidate, values)
@@ -130,13 +130,13 @@ class Candidates:
         features = self._of_whole_paste | {
             "shared": np.log1p(total(rows.sharp * np.minimum(rows.weight, pasted) * telling)),
             "shared_frames": np.log1p(
-                total(rows.mild * pasted * (rows.in_report & (rows.kind == Kind.FRAME)))
+                total(rows.mild * pasted * (rows.in_report & (rows.kind == TermKind.FRAME)))
             ),
             "rarest_shared": self._best_by_candidate(rows.candidate, rows.rare * pasted * telling),
             "paste_explained": total(shared * telling) / (rare**4 @ weight + 1e-6),
-            "same_lines": total(pasted * (rows.in_report & (rows.kind == Kind.LINE))) / lines,
-            "title": np.log1p(total(shared * (rows.in_title & (rows.kind == Kind.WORD)))),
-            "title_pairs": np.log1p(total(shared * (rows.in_title & (rows.kind == Kind.PAIR)))),
+            "same_lines": total(pasted * (rows.in_report & (rows.kind == TermKind.LINE))) / lines,
+            "title": np.log1p(total(shared * (rows.in_title & (rows.kind == TermKind.WORD)))),
+            "title_pairs": np.log1p(total(shared * (rows.in_title & (rows.kind == TermKind.PAIR)))),
         }
         scores = np.sum([features[name] * factor for name, factor in RANKING.items()], axis=0)
         in_symptom = rows.mild * rows.in_symptom

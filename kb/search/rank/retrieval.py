@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.logs.terms import Ids, Kind, Terms
+from kb.logs.terms import Ids, TermKind, Terms
 from kb.search.base import Base
 from kb.search.index import fulltext
 from kb.search.index.profiles import in_title, keys_of
@@ -59,7 +59,7 @@ def _holders(ids: Ids, base: Base) -> dict[int, NDArray[np.int64]]:
 
 
 def _rarest(terms: Terms, rarity: Rarity, share: float) -> Probe:
-    is_searchable, is_word = terms["kind"] < Kind.VALUE, terms["kind"] == Kind.WORD
+    is_searchable, is_word = terms["kind"] < TermKind.VALUE, terms["kind"] == TermKind.WORD
     ids = np.concatenate([terms["id"][is_searchable], in_title(terms["id"][is_word])])
     weights = np.concatenate([terms["weight"][is_searchable], terms["weight"][is_word]])
     holders = rarity.holders(ids)

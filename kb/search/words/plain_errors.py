@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from kb.models.visibility import Viewer
-from kb.search.answers import Answer, Confidence, MatchVerdict
+from kb.search.matches import Answer, Confidence, MatchVerdict
 from kb.search.words.postings import SIGNED_BUG
 from kb.search.words.prose import is_all_quoted, is_in_a_persons_manner
 from kb.search.words.results import Results

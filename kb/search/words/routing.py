@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kb.logs.read_log import ReadLog
+from kb.logs.parsed_log import ParsedLog
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
-from kb.search.answers import Answer, Confidence, Match, MatchVerdict
+from kb.search.matches import Answer, Confidence, Match, MatchVerdict
 from kb.search.summaries import summaries_of
 from kb.search.words.plain_errors import is_an_error, may_be_an_error
 from kb.search.words.previews import previews_of
@@ -49,7 +49,9 @@ def answer(
     return WordsAnswer(said.split("\n"), matches, is_lookup=True, results=results, previews=previews)
 
 
-def answer_output(log: ReadLog, errors: Answer, viewer: Viewer, limit: int, as_of: datetime | None) -> Answer:
+def answer_output(
+    log: ParsedLog, errors: Answer, viewer: Viewer, limit: int, as_of: datetime | None
+) -> Answer:
     """Answer a file or a pipe, of which the matcher said `errors`.
 
     A short one may hold a question. But a program may have printed it, so an error in any words stands.

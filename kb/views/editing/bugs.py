@@ -17,7 +17,7 @@ from kb.editing.links import find_bug
 from kb.editing.refusals import RefusedError
 from kb.limits import FIELD_LIMIT
 from kb.redaction.redact import redact
-from kb.search.answers import Confidence
+from kb.search.matches import Confidence
 from kb.views.editing.forms import BugForm, CommentForm, DuplicateForm, NewBugForm
 from kb.views.editing.saving import save, set_shown_values, show_conflicts, show_refusal, warn_about_symptom
 

@@ -15,8 +15,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from kb.accounts.guards import UserRequest
-from kb.answering.folding import Stretch
-from kb.logs.reading import UnreadableLogError
+from kb.answers.folded_log import FoldedPart
+from kb.logs.pasted_text import UnreadableLogError
 from kb.models.runs import SharedResult
 from kb.redaction.redact import MARKER
 from kb.report.schema import Line
@@ -88,12 +88,12 @@ def shared_result(request: HttpRequest, key: str) -> HttpResponse:
     return render(request, "runs/shared_answer.html", context | shown | {"log": _unfolded(shown["log"])})
 
 
-def _unfolded(log: Iterable[tuple[Stretch, object]]) -> list[tuple[Stretch, object]]:
+def _unfolded(log: Iterable[tuple[FoldedPart, object]]) -> list[tuple[FoldedPart, object]]:
     """The lines between the failures were not kept, so there is nothing to unfold."""
-    parts: list[tuple[Stretch, object]] = []
+    parts: list[tuple[FoldedPart, object]] = []
     for is_open, group in groupby(log, lambda part: part[0].state == "open"):
         run = list(group)
-        parts += run if is_open else [(Stretch("omitted", sum(part.length for part, _ in run), []), None)]
+        parts += run if is_open else [(FoldedPart("omitted", sum(part.length for part, _ in run), []), None)]
     return parts
 
 

@@ -4,7 +4,7 @@ from django import forms
 
 from kb.files.bundle import text_of
 from kb.limits import LOG_LIMIT
-from kb.logs.reading import UnreadableLogError
+from kb.logs.pasted_text import UnreadableLogError
 from kb.models import Verification
 from kb.records import VerificationRecord
 from kb.views.editing.fields import AddressField, ListField, NameField, TextField

@@ -3,16 +3,16 @@
 from django.conf import settings
 from django.template.defaultfilters import pluralize
 
-from kb.answering.clipping import clipped, clipped_line
-from kb.answering.details import details_of, summary_of
-from kb.answering.searching import with_results
-from kb.answering.upgrades import with_upgrades
-from kb.answering.version_advice import Assessment, VersionAdvice, assess
+from kb.answers.clipping import clipped, clipped_line
+from kb.answers.details import details_of, summary_of
+from kb.answers.upgrades import with_upgrades
+from kb.answers.version_advice import Assessment, VersionAdvice, assess
+from kb.answers.word_results import with_results
 from kb.linked_pages import bug_path
 from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.report import schema
-from kb.search.answers import Answer, AnsweredFailure, Confidence, Match, MatchVerdict
+from kb.search.matches import Answer, AnsweredFailure, Confidence, Match, MatchVerdict
 from kb.search.words.routing import WordsAnswer
 
 _EXCERPT_LENGTH = 8000

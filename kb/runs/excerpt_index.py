@@ -4,13 +4,13 @@ import numpy as np
 
 from kb.logs.reader import read_lines
 from kb.logs.symptoms import LONGEST_SYMPTOM
-from kb.logs.terms import Ids, Kind, Words
-from kb.runs.excerpts import kept
+from kb.logs.terms import Ids, TermKind, Words
+from kb.runs.excerpts import unexpired_excerpts
 
 
 def terms_of(text: str) -> Ids:
     terms = Words.of(read_lines(text[:LONGEST_SYMPTOM])).terms()
-    ids: Ids = terms["id"][terms["kind"] < Kind.VALUE]
+    ids: Ids = terms["id"][terms["kind"] < TermKind.VALUE]
     return ids
 
 
@@ -18,7 +18,7 @@ class ExcerptIndex:
     """The terms of all the excerpts that have been analysed, as they were when it was made."""
 
     def __init__(self) -> None:
-        rows = [row for row in kept().values_list("pk", "terms").iterator() if row[1]]
+        rows = [row for row in unexpired_excerpts().values_list("pk", "terms").iterator() if row[1]]
         self._ids = np.array([pk for pk, _ in rows], np.int64)
         self._sizes = np.array([len(terms) // 4 for _, terms in rows], np.int64)
         terms = np.frombuffer(b"".join(terms for _, terms in rows), np.uint32)

@@ -10,7 +10,7 @@ from kb.families import originals
 from kb.logs.terms import Words
 from kb.search.base import Base
 from kb.search.paste import Passage, Paste
-from kb.search.rank import stored
+from kb.search.rank import stored_texts
 from kb.search.rank.ranking import Candidates, Ranking
 from kb.search.rank.retrieval import retrieve
 
@@ -24,7 +24,7 @@ class Pairing(NamedTuple):
     """A passage, one symptom, and how the symptom's bug stands among the candidates."""
 
     passage: Passage
-    recorded: stored.Recorded
+    recorded: stored_texts.BugErrorText
     title: set[int]  # The words of its bug's title.
     family: int  # The bug that answers for the family.
     score: float
@@ -33,14 +33,16 @@ class Pairing(NamedTuple):
     has_other_cause: bool  # Where the report has an error beside this symptom, the paste has another.
 
 
-class Search:
+class PasteSearch:
     """One paste against the base."""
 
     def __init__(self, paste: Paste, base: Base) -> None:
         self.paste, self._base = paste, base
         self._neighbours = cache(self._find_neighbours)
-        self._recorded: dict[int, stored.Recorded] = {}
-        self.candidates = Candidates(stored.profiles(retrieve(paste, base), base), paste.terms, base.rarity)
+        self._recorded: dict[int, stored_texts.BugErrorText] = {}
+        self.candidates = Candidates(
+            stored_texts.profiles(retrieve(paste, base), base), paste.terms, base.rarity
+        )
         heads = originals(self.candidates.bug_ids, base.viewer, base.existing)
         self._families = np.array([heads.get(pk, pk) for pk in self.candidates.bug_ids], np.int64)
         self.whole = self.candidates.rank(paste.terms)
@@ -131,5 +133,5 @@ class Search:
             if part not in self._recorded
         }
         if keys:
-            texts = stored.texts(keys.values(), self._base)
+            texts = stored_texts.texts(keys.values(), self._base)
             self._recorded |= {part: texts[key] for part, key in keys.items() if key in texts}

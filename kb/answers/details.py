@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.db.models.expressions import RawSQL
 
-from kb.answering.clipping import clipped
-from kb.answering.discussion import best_remedies, suggested_versions
+from kb.answers.clipping import clipped
+from kb.answers.discussion import best_remedies, suggested_versions
 from kb.models import Bug, BugErratum, BugFix, Fix
 from kb.models.browsing import Listing
 from kb.models.prepared import PreparedQuery, Rows

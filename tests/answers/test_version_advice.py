@@ -1,9 +1,9 @@
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from kb.answering.version_advice import VersionAdvice, assess
+from kb.answers.version_advice import VersionAdvice, assess
 from kb.models import Bug
-from kb.search.answers import Answer, Confidence, Match
+from kb.search.matches import Answer, Confidence, Match
 
 pytestmark = pytest.mark.django_db
 

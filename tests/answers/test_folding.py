@@ -3,8 +3,8 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.answering.clipping import LINE_LENGTH, clipped_line
-from kb.answering.folding import fold
+from kb.answers.clipping import LINE_LENGTH, clipped_line
+from kb.answers.folded_log import fold
 from kb.report.schema import FailureReport
 
 

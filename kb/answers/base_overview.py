@@ -19,7 +19,7 @@ _ENTRIES = 6
 _TRIAL_SIZE = 20
 
 
-class Entry(NamedTuple):
+class OverviewRow(NamedTuple):
     bug: Bug
     note: str = ""
 
@@ -30,10 +30,10 @@ class Overview:
 
     is_empty: bool
     is_filled: bool
-    most_hit: list[Entry] = field(default_factory=list)
-    most_reported: list[Entry] = field(default_factory=list)
-    newest: list[Entry] = field(default_factory=list)
-    just_fixed: list[Entry] = field(default_factory=list)
+    most_hit: list[OverviewRow] = field(default_factory=list)
+    most_reported: list[OverviewRow] = field(default_factory=list)
+    newest: list[OverviewRow] = field(default_factory=list)
+    just_fixed: list[OverviewRow] = field(default_factory=list)
 
 
 def overview_of_base(viewer: Viewer) -> Overview:
@@ -46,28 +46,28 @@ def overview_of_base(viewer: Viewer) -> Overview:
     return Overview(False, True, most_hit, most_reported, newest, _just_fixed(viewer))
 
 
-def _most_hit(viewer: Viewer) -> list[Entry]:
+def _most_hit(viewer: Viewer) -> list[OverviewRow]:
     recent = Sighting.objects.visible_to(viewer).filter(day__gte=first_day(MONTH))
     top = recent.values_list("bug").annotate(hits=HITS + REPORTS).order_by("-hits", "bug")[:_ENTRIES]
     return _entries({pk: f"{hits:,} hit{pluralize(hits)}" for pk, hits in top})
 
 
-def _most_reported(viewer: Viewer) -> list[Entry]:
+def _most_reported(viewer: Viewer) -> list[OverviewRow]:
     return _entries({pk: f"{count + 1:,} reports" for pk, count in most_duplicated(viewer, _ENTRIES)})
 
 
-def _newest(viewer: Viewer) -> list[Entry]:
+def _newest(viewer: Viewer) -> list[OverviewRow]:
     listings = Listing.objects.visible_to(viewer).order_by("-created", "-bug_id")
     return _entries(dict.fromkeys(bug_ids_of(listings)[:_ENTRIES], ""))
 
 
-def _just_fixed(viewer: Viewer) -> list[Entry]:
+def _just_fixed(viewer: Viewer) -> list[OverviewRow]:
     """Trackers rarely say when a fix shipped, so the bug's last change stands in for that."""
     fixed = Listing.objects.visible_to(viewer).exclude(first_fixed=None).order_by("-updated", "-bug_id")
     rows = rows_of(bug_ids_of(fixed)[:_ENTRIES], viewer)
-    return [Entry(row.bug, row.fixed_in[-1]) for row in rows if row.fixed_in]
+    return [OverviewRow(row.bug, row.fixed_in[-1]) for row in rows if row.fixed_in]
 
 
-def _entries(notes: dict[int, str]) -> list[Entry]:
+def _entries(notes: dict[int, str]) -> list[OverviewRow]:
     bugs = Bug.objects.select_related("product").only("title", "restricted", "product").in_bulk(notes)
-    return [Entry(bugs[pk], note) for pk, note in notes.items() if pk in bugs]
+    return [OverviewRow(bugs[pk], note) for pk, note in notes.items() if pk in bugs]

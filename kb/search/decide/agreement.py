@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from kb.logs.words import Shape
+from kb.logs.words import WordShape
 from kb.search.decide.alignment import Alignment, Gap
 from kb.search.decide.statements import Statement
 
@@ -11,11 +11,11 @@ _LONGEST_SENTENCE = 6
 _FULLY_TELLING, _FULLY_TELLING_WORDING = 4, 6
 _LONG_TRACE = 6
 _NEARLY_ALL = 0.97
-_WORDING = (Shape.PLAIN, Shape.IDENTIFIER, Shape.CODE)
-_IDENTIFYING = (Shape.IDENTIFIER, Shape.CODE)
+_WORDING = (WordShape.PLAIN, WordShape.IDENTIFIER, WordShape.CODE)
+_IDENTIFYING = (WordShape.IDENTIFIER, WordShape.CODE)
 
 
-def weigh(alignment: Alignment, title: set[int]) -> dict[str, float]:
+def measure_agreement(alignment: Alignment, title: set[int]) -> dict[str, float]:
     """Each measure runs from 0 to 1: see docs/matching.md. `title` holds the words of the bug's title."""
     pasted, recorded = alignment.pasted, alignment.recorded
     slots = [gap for gap in alignment.gaps if gap.is_slot]
@@ -61,7 +61,7 @@ def weigh(alignment: Alignment, title: set[int]) -> dict[str, float]:
         )
         / _LONG_TRACE,
         "other_identifier": _peak(_swapped(alignment, gap, _IDENTIFYING) for gap in slots),
-        "other_name": _peak(_swapped(alignment, gap, (Shape.NAME,)) for gap in slots),
+        "other_name": _peak(_swapped(alignment, gap, (WordShape.NAME,)) for gap in slots),
         "other_word": _peak(_swapped(alignment, gap, _WORDING) for gap in slots),
         "extra_sentence": _own_sentence(pasted, recorded),
     }
@@ -82,7 +82,7 @@ def _template_held(side: Statement, other: Statement, title: set[int]) -> float:
         return [
             n
             for n, word in enumerate(one.ids)
-            if one.shapes[n] != Shape.NAME or word in another.words or word in title
+            if one.shapes[n] != WordShape.NAME or word in another.words or word in title
         ]
 
     theirs = set(pairwise(other.ids[n] for n in kept(other, side)))
@@ -101,7 +101,7 @@ def _template_held(side: Statement, other: Statement, title: set[int]) -> float:
 def _telling_wording(statement: Statement) -> float:
     """How much a message tells once the user's own names are taken out of it."""
     pairs = zip(statement.pair_ids, pairwise(statement.shapes), strict=True)
-    mass = sum(statement.pairs[pair] ** 2 for pair, shapes in pairs if Shape.NAME not in shapes)
+    mass = sum(statement.pairs[pair] ** 2 for pair, shapes in pairs if WordShape.NAME not in shapes)
     return min(mass / _FULLY_TELLING_WORDING, 1)
 
 
@@ -149,7 +149,7 @@ def _own_sentence(side: Statement, other: Statement) -> float:
     """The longest run of ordinary words that the other side lacks."""
     longest = run = 0
     for place, pair in enumerate(side.pair_ids):
-        run = 0 if pair in other.pairs else run + (side.shapes[place + 1] == Shape.PLAIN)
+        run = 0 if pair in other.pairs else run + (side.shapes[place + 1] == WordShape.PLAIN)
         longest = max(longest, run)
     return min(max(longest - 1, 0) / _LONGEST_SENTENCE, 1)
 

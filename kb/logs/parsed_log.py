@@ -6,7 +6,7 @@ from typing import overload
 
 from kb.logs.failures import Failure
 from kb.logs.jobs.steps import Steps
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.pieces import Piece
 
 
@@ -42,10 +42,10 @@ class LogLines(Sequence[str]):
 
 
 @dataclass(eq=False)
-class ReadLog:
+class ParsedLog:
     failures: list[Failure]  # The likeliest cause first.
     lines: LogLines
-    others: list[Line] = field(
+    others: list[LogLine] = field(
         default_factory=list
     )  # Every line of an excerpt, or those that were watched for.
     steps: Steps = field(default_factory=Steps)

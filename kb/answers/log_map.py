@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from kb.answering.folding import Stretch
+from kb.answers.folded_log import FoldedPart
 from kb.report.schema import FailureReport, Report
 
 # One failure in fewer lines than this is found at a glance.
@@ -14,7 +14,7 @@ _LONG_LOG = 60
 _NARROWEST = 1.6
 
 
-class Mark(NamedTuple):
+class MapMark(NamedTuple):
     """`start` and `width` are percentages of the file's length."""
 
     failure: FailureReport
@@ -25,7 +25,7 @@ class Mark(NamedTuple):
 class MappedFile(NamedTuple):
     name: str
     length: int  # In lines, or 0 where that is not known.
-    marks: list[Mark]
+    marks: list[MapMark]
 
 
 def map_of(report: Report, lengths: Mapping[str, int]) -> list[MappedFile]:
@@ -45,16 +45,16 @@ def map_of(report: Report, lengths: Mapping[str, int]) -> list[MappedFile]:
     ]
 
 
-def _mark(failure: FailureReport, length: int) -> Mark:
+def _mark(failure: FailureReport, length: int) -> MapMark:
     first, last = failure.lines
     line = 100 / max(length, last)
     width = max((last - first + 1) * line, _NARROWEST)
-    return Mark(failure, min((first - 1) * line, 100 - width), width)
+    return MapMark(failure, min((first - 1) * line, 100 - width), width)
 
 
 def with_failures(
-    stretches: Iterable[Stretch], failures: Iterable[FailureReport]
-) -> Iterator[tuple[Stretch, FailureReport | None]]:
+    stretches: Iterable[FoldedPart], failures: Iterable[FailureReport]
+) -> Iterator[tuple[FoldedPart, FailureReport | None]]:
     """Each stretch with the failure that starts there. One that holds several is cut between them."""
     starts = {failure.lines[0]: failure for failure in failures}
     for stretch in stretches:

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.answering.user_setup import MOST_QUESTIONED, Setup, find_setup
+from kb.answers.user_setup import MOST_QUESTIONED, Setup, find_setup
 from kb.browsing.conditions import on_platform_named
 from kb.browsing.upgrades import JointUpgrade, joint_upgrade
 from kb.models import Bug, Platform, Product
 from kb.models.browsing import Listing, products_with_bugs
 from kb.models.visibility import Viewer
-from kb.search.answers import Answer, Confidence, Match
+from kb.search.matches import Answer, Confidence, Match
 from kb.verdicts.stored import verdicts_for
 from kb.versions.verdict import Exposure, Status, Verdict
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from math import exp
 
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.words import SHAPE_BITS
+from kb.search.decide.agreement import measure_agreement
 from kb.search.decide.alignment import Alignment, align
-from kb.search.decide.evidence import weigh
 from kb.search.decide.statements import Statement
 from kb.search.decide.vetoes import Veto, contradiction
 from kb.search.index.rarity import Rarity
-from kb.search.rank.comparing import Pairing
-from kb.search.rank.stored import Recorded
+from kb.search.rank.pairings import Pairing
+from kb.search.rank.stored_texts import BugErrorText
 from kb.search.weights import DECISION
 
 _ALIKE_FROM = 0.3
@@ -57,7 +57,7 @@ class Comparison:
 
 def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
     @cache
-    def statement(lines: tuple[Line, ...]) -> Statement:
+    def statement(lines: tuple[LogLine, ...]) -> Statement:
         return Statement(lines, rarity)
 
     comparisons = []
@@ -66,7 +66,7 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
         pasted = statement(tuple(passage.lines))
         lines = recorded.lines if recorded.is_symptom else _quoting(recorded.lines, pasted)
         alignment = align(pasted, statement(tuple(lines)))
-        features = weigh(alignment, pairing.title) | pairing.standing
+        features = measure_agreement(alignment, pairing.title) | pairing.standing
         features |= {
             "base_rate": 1,
             "same_wording_and_leads": features["same_wording"] * features["lead"],
@@ -84,7 +84,7 @@ def _veto_the_outdone(comparisons: Sequence[Comparison]) -> None:
 
     A failure is such a look-alike if another holds clearly more of the symptom, and it has words of its own.
     """
-    most_held: dict[Recorded, float] = defaultdict(float)
+    most_held: dict[BugErrorText, float] = defaultdict(float)
     for each in comparisons:
         if not (each.veto or each.pairing.passage.is_stretch):
             most_held[each.pairing.recorded] = max(
@@ -107,7 +107,7 @@ def _veto_by_surroundings(pairing: Pairing) -> Veto | None:
     return None if pairing.recorded.may_decide else Veto.UNCONFIRMED
 
 
-def _quoting(report: Sequence[Line], pasted: Statement) -> Sequence[Line]:
+def _quoting(report: Sequence[LogLine], pasted: Statement) -> Sequence[LogLine]:
     """The lines of a report with no symptom that come closest to quoting the failure."""
     shares = [len(pasted.words.intersection(word >> SHAPE_BITS for word in line.words)) for line in report]
     most = max(shares, default=0)

@@ -1,7 +1,7 @@
 import pytest
 
 from kb import starter
-from kb.answering.customers import reply_about
+from kb.answers.customers import reply_about
 from kb.models.trackers import Tracker
 
 pytestmark = pytest.mark.django_db

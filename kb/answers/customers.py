@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 
-from kb.answering.details import details_of
+from kb.answers.details import details_of
 from kb.browsing.upgrades import joint_upgrade
 from kb.environment import is_address
 from kb.models import Bug
 from kb.models.trackers import Tracker
 from kb.report.customer_reply import PublicBug, one_upgrade, worded
-from kb.report.grouping import by_weight
+from kb.report.grouping import by_importance
 from kb.report.schema import BugDetails, MatchReport, Report
 from kb.verdicts.stored import verdicts_for
 from kb.versions.statuses import Closure, closure_of
@@ -27,7 +27,7 @@ def reply_to(report: Report) -> str:
     """A reply about a report's known bugs, or "". A restricted bug counts as an error without an answer."""
     versions: dict[int, str] = {}
     has_other_errors = bool(report.omitted_failures)
-    for failure in by_weight(report).standing:
+    for failure in by_importance(report).standing:
         if match := next(filter(_is_known_to_all, failure.matches), None):
             versions.setdefault(match.bug.id, _judged_version(match))
         else:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left
 
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.reader import read_lines
 from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.models import Bug
@@ -25,7 +25,7 @@ PartKey = tuple[int, int]  # A bug's id, and the number of a part of its profile
 
 
 @dataclass(frozen=True)
-class Recorded:
+class BugErrorText:
     """A symptom of a bug, or the title or the report of a bug that has none."""
 
     bug_id: int
@@ -35,7 +35,7 @@ class Recorded:
     may_decide: bool = True  # Not if it is only suggested, or a signature decides for it.
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[LogLine]:
         return _lines(self.text)
 
 
@@ -48,19 +48,19 @@ def profiles(bug_ids: Sequence[int], base: Base) -> list[StoredProfile]:
     return [*stored, *(_draft_profile(pk, draft) for pk, draft in base.drafts.items())]
 
 
-def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, Recorded]:
-    by_bug: dict[int, list[Recorded | None]] = defaultdict(list)
+def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, BugErrorText]:
+    by_bug: dict[int, list[BugErrorText | None]] = defaultdict(list)
     stored = [key for key in keys if key[0] not in base.drafts]
     with_symptoms = {bug_id for bug_id, number in stored if number >= FIRST_SYMPTOM}
     for bug_id, text, pk, restricted, *deferring in _symptoms(with_symptoms, base.viewer):
         # A write between the two queries can shift the parts, so visibility is checked again.
         is_hidden = restricted and not base.sees_restricted
-        by_bug[bug_id].append(None if is_hidden else Recorded(bug_id, text, True, pk, not any(deferring)))
+        by_bug[bug_id].append(None if is_hidden else BugErrorText(bug_id, text, True, pk, not any(deferring)))
     reports = _reports({bug_id for bug_id, number in stored if number < FIRST_SYMPTOM}, base.viewer)
     for pk, draft in base.drafts.items():
         reports.append((pk, draft.title, draft.body[:LONGEST_SYMPTOM]))
         by_bug[pk] = [
-            Recorded(
+            BugErrorText(
                 pk,
                 each.text[:LONGEST_SYMPTOM],
                 True,
@@ -77,7 +77,7 @@ def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, Recorded]:
         if recorded
     }
     for pk, title, body in reports:
-        found |= {(pk, TITLE): Recorded(pk, title), (pk, REPORT): Recorded(pk, body)}
+        found |= {(pk, TITLE): BugErrorText(pk, title), (pk, REPORT): BugErrorText(pk, body)}
     return found
 
 

@@ -29,7 +29,7 @@ class MatchedLine(NamedTuple):
     spans: tuple[tuple[int, int], ...]
 
 
-class Difference(NamedTuple):
+class Disagreement(NamedTuple):
     """Where the paste and the bug's symptom disagree. Either side may be empty."""
 
     pasted: str
@@ -42,7 +42,7 @@ class Match:
     confidence: Confidence
     score: float
     lines: tuple[MatchedLine, ...] = ()
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[Disagreement, ...] = ()
     symptom_id: int | None = None
     by_signature: bool = False
     through_duplicate: Bug | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from kb.answering.clipping import clipped_line
+from kb.answers.clipping import clipped_line
 from kb.report.schema import Line, Report
 
 _CONTEXT = 2
@@ -14,7 +14,7 @@ _OPEN_LINES = 600
 _FOLDED_LINES = 600
 
 
-class Stretch(NamedTuple):
+class FoldedPart(NamedTuple):
     """Neighbouring lines that are shown alike. `mark` is the verdict of the failure that they belong to."""
 
     state: Literal["open", "folded", "omitted"]
@@ -23,7 +23,7 @@ class Stretch(NamedTuple):
     mark: str = ""
 
 
-def fold(lines: Sequence[str], report: Report) -> list[Stretch]:
+def fold(lines: Sequence[str], report: Report) -> list[FoldedPart]:
     """Empty when the log would only repeat what its one match shows."""
     is_shown = len(lines) <= _MATCH_LINES and len(report.failures) == 1 and report.failures[0].leading
     if report.is_lookup or is_shown:
@@ -46,9 +46,9 @@ def fold(lines: Sequence[str], report: Report) -> list[Stretch]:
     for gap, (run, mark) in zip(gaps, [*opened, (range(0), "")], strict=True):
         # Of a long gap, keep the lines that lead up to the next failure.
         kept = gap[-share:]
-        stretches.append(Stretch("omitted", len(gap) - len(kept), []))
-        stretches.append(Stretch("folded" if len(gap) > _CONTEXT else "open", len(kept), read(kept)))
-        stretches.append(Stretch("open", len(run), read(run), mark))
+        stretches.append(FoldedPart("omitted", len(gap) - len(kept), []))
+        stretches.append(FoldedPart("folded" if len(gap) > _CONTEXT else "open", len(kept), read(kept)))
+        stretches.append(FoldedPart("open", len(run), read(run), mark))
     return [stretch for stretch in stretches if stretch.length]
 
 

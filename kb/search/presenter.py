@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kb.models.visibility import Viewer
-from kb.search.answers import AnsweredFailure, Confidence, Match
+from kb.search.decide.comparisons import Comparison
 from kb.search.decide.findings import Finding
-from kb.search.decide.judging import Comparison
 from kb.search.decide.vetoes import Veto
 from kb.search.explain.differences import differences
 from kb.search.explain.highlights import matched_lines, signature_lines
 from kb.search.explain.sentences import explanation
+from kb.search.matches import AnsweredFailure, Confidence, Match
 from kb.search.paste import Passage, Paste
 from kb.search.summaries import summaries_of
 

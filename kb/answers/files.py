@@ -12,14 +12,14 @@ from kb.files import layouts
 from kb.files.bundle import Bundle, LogFile, TestReport
 from kb.limits import MEGABYTE
 from kb.logs.jobs.survival import TEST_PASSED_ON_RETRY
+from kb.logs.parsed_log import ParsedLog
 from kb.logs.pieces import Piece, pieces_of
-from kb.logs.read_log import ReadLog
 from kb.logs.reading_ahead import pieces_read_ahead
 from kb.redaction.redact import redact
 from kb.report.jobs import MOST_LOGS, Log
 from kb.report.schema import UnreadFile
-from kb.search.answers import Answer
 from kb.search.matcher import Matcher
+from kb.search.matches import Answer
 
 # Starting the workers costs more than they save on less than this.
 _IN_PARALLEL_FROM = 4 * MEGABYTE
@@ -30,7 +30,7 @@ _worker_matcher: Matcher | None = None
 
 @dataclass
 class ReadFiles:
-    logs: list[ReadLog]
+    logs: list[ParsedLog]
     files: int = 1
     whole_files: int = 1
     omitted: int = 0  # Failed tests past the limit.
@@ -50,7 +50,7 @@ class ReadFiles:
         )
 
 
-def read_sent(log: Log, matcher: Matcher, file: str = "") -> ReadLog:
+def read_sent(log: Log, matcher: Matcher, file: str = "") -> ParsedLog:
     """A log or a failed test that came as text."""
     if log.kind == "log":
         return matcher.read([f"{log.text}\n{log.output}".rstrip()])
@@ -84,14 +84,14 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
     return read
 
 
-def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Iterator[ReadLog | TestReport]:
+def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Iterator[ParsedLog | TestReport]:
     """In the order of the files. With a `stack` to hold them, worker processes help.
 
     A worker reads a small log by itself. Of a large one, the workers prepare the pieces that are read here.
     """
     workers = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1, _MOST_WORKERS)
     pool: ProcessPoolExecutor | None = None
-    running: deque[Future[ReadLog]] = deque()
+    running: deque[Future[ParsedLog]] = deque()
     seen = 0
     for document in bundle:
         is_small_log = isinstance(document, LogFile) and document.size <= _IN_PARALLEL_FROM
@@ -112,7 +112,7 @@ def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Ite
     yield from (each.result() for each in running)
 
 
-def _read(matcher: Matcher, name: str, pieces: Iterable[Piece]) -> ReadLog:
+def _read(matcher: Matcher, name: str, pieces: Iterable[Piece]) -> ParsedLog:
     log = matcher.read_pieces(pieces)
     log.name = name
     if layouts.is_description(name):
@@ -125,7 +125,7 @@ def _adopt(matcher: Matcher) -> None:
     _worker_matcher = matcher
 
 
-def _read_in_worker(name: str, texts: list[str]) -> ReadLog:
+def _read_in_worker(name: str, texts: list[str]) -> ParsedLog:
     assert _worker_matcher
     log = _read(_worker_matcher, name, pieces_of(texts))
     log.lines.keep_only_start(_START_SIZE)

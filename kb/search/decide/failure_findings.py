@@ -6,15 +6,15 @@ from dataclasses import replace
 from statistics import mode
 
 from kb.logs.failures import Failure
-from kb.logs.lines import Line
+from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 from kb.logs.words import SHAPE_BITS, words_of
-from kb.search.answers import Confidence
+from kb.search.decide.comparisons import Comparison
 from kb.search.decide.findings import Finding, best_first, of_comparison, with_signatures
-from kb.search.decide.judging import Comparison
 from kb.search.decide.leftovers import is_covered, left_over, share_held
-from kb.search.decide.signatures import Sighted
+from kb.search.decide.signatures import SignatureHit
 from kb.search.decide.vetoes import Veto
+from kb.search.matches import Confidence
 from kb.search.paste import Passage
 
 # Given a bug, the words of the paste that its report holds.
@@ -25,7 +25,7 @@ _QUOTED_FROM = 0.85
 def by_failure(
     passages: Sequence[Passage],
     comparisons: Sequence[Comparison],
-    sighted: Sequence[Sighted],
+    sighted: Sequence[SignatureHit],
     report_words: ReportWords,
 ) -> dict[Passage, list[Finding]]:
     """The paste's failures and its other stretches that are a known bug, each with its findings."""
@@ -125,7 +125,7 @@ def _left_over(passage: Passage, known: Sequence[Finding], report_words: ReportW
     words: set[int] = set()
     matched_lines: set[int] = set()
     for finding in known:
-        if isinstance(finding.basis, Sighted):
+        if isinstance(finding.basis, SignatureHit):
             matched_lines |= {*finding.basis.found, passage.failure.head.number}
             words |= {word >> SHAPE_BITS for text in finding.basis.found.values() for word in words_of(text)}
         elif finding.basis:
@@ -141,7 +141,7 @@ def _main_line(comparison: Comparison) -> int:
     return mode(numbers) if numbers else 0
 
 
-def _complaints(failure: Failure) -> list[Line]:
+def _complaints(failure: Failure) -> list[LogLine]:
     return [line for line in failure.said if line.role >= Role.GRUMBLE] or failure.said
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from kb.answering.clipping import clipped
-from kb.answering.version_advice import Assessment
+from kb.answers.clipping import clipped
+from kb.answers.version_advice import Assessment
 from kb.browsing.upgrades import JointUpgrade
 from kb.linked_pages import upgrade_path
 from kb.models import Bug
-from kb.report.schema import BugName, Report, UpgradeReport
+from kb.report.schema import NamedBug, Report, UpgradeReport
 
 
 def with_upgrades(report: Report, assessment: Assessment, site: str) -> Report:
@@ -38,5 +38,5 @@ def _described(upgrade: JointUpgrade, platform: str, site: str) -> UpgradeReport
     )
 
 
-def _names(bugs: list[Bug]) -> list[BugName]:
-    return [BugName(bug.pk, bug.external_id, clipped(bug.title)) for bug in bugs]
+def _names(bugs: list[Bug]) -> list[NamedBug]:
+    return [NamedBug(bug.pk, bug.external_id, clipped(bug.title)) for bug in bugs]

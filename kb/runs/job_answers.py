@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 
-from kb.answering.files import read_files, read_sent
-from kb.answering.reporting import report_of
+from kb.answers.files import read_files, read_sent
+from kb.answers.full_report import report_of
 from kb.files.bundle import Bundle
-from kb.logs.reading import EmptyLogError, UnreadableLogError
+from kb.logs.pasted_text import EmptyLogError, UnreadableLogError
 from kb.models.visibility import Viewer
 from kb.report.jobs import Log, Reply, Stated
 from kb.report.schema import Report
 from kb.runs.passing_runs import set_aside_harmless
-from kb.search.answers import Answer
 from kb.search.base import Base
 from kb.search.matcher import Matcher
+from kb.search.matches import Answer
 from kb.search.words.routing import answer_output
 
 

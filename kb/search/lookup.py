@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from kb.models.visibility import Viewer
-from kb.search.answers import Answer
 from kb.search.base import Base
 from kb.search.matcher import Matcher
+from kb.search.matches import Answer
 from kb.search.words import routing
 
 
