@@ -4,7 +4,7 @@ from contextlib import nullcontext
 import pytest
 from django.core.management import CommandError, call_command
 
-from kb.management.commands.serve import Server
+from kb.management.commands.serve import GunicornServer
 
 
 def test_a_busy_port_is_named():
@@ -18,7 +18,7 @@ def test_a_busy_port_is_named():
 def test_any_address_but_loopback_needs_sign_in(db, client, settings, monkeypatch, capsys, host, status):
     settings.EXPOSED, settings.ALLOWED_HOSTS = False, ["testserver"]
     monkeypatch.setattr("kb.management.commands.serve._listen", lambda host, port: socket.socket())
-    monkeypatch.setattr(Server, "run", lambda server: socket.close(int(server.options["bind"][5:])))
+    monkeypatch.setattr(GunicornServer, "run", lambda server: socket.close(int(server.options["bind"][5:])))
     monkeypatch.setattr("kb.management.background_process.running", lambda without: nullcontext())
     call_command("serve", host=host)
     assert "one-time link" in capsys.readouterr().out
