@@ -217,3 +217,10 @@ def test_a_known_trace_hides_no_later_error(ask, add_bug, paste):
 def test_accents_match_however_they_are_composed(known, add_bug):
     add_bug(id="bug", symptoms=[{"text": (error := "Error: échec de la création du répertoire de données")}])
     assert known(normalize("NFD", error)) == ["bug"]
+
+
+def test_an_error_that_a_program_repeats_in_its_own_words_stays_known(ask, add_bug):
+    error = "module 'pkgutil' has no attribute 'ImpImporter'"
+    add_bug(body=f"```\nAttributeError: {error}\n```")
+    answer = ask(f"AttributeError: {error}\n\nCannot import the plugin: {error}")
+    assert (answer.verdict, answer.unexplained) == ("known", 0)

@@ -97,7 +97,9 @@ def _veto_the_outdone(comparisons: Sequence[Comparison]) -> None:
             features["other_site"]
             or max(features["symptom_template"], features["failure_template"]) < _SAME_WORDING
         )
-        if is_behind and differs:
+        # A program may repeat the error in its own words, and then names the same module or symbol.
+        is_restated = each.alignment.pasted.subjects & each.alignment.recorded.subjects
+        if is_behind and differs and not is_restated:
             each.veto = each.veto or Veto.OUTDONE
 
 
