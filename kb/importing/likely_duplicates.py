@@ -1,6 +1,6 @@
 """Finds the bug that a report without an id is likely to describe again."""
 
-from kb.logs.symptoms import find_symptoms, repeats
+from kb.logs.symptoms import find_symptoms, is_repeat_of
 from kb.models import Bug, Symptom
 from kb.models.visibility import Viewer
 from kb.records import Record
@@ -26,4 +26,4 @@ def find_likely_duplicate(record: Record, viewer: Viewer) -> Bug | None:
 
 def _has(bug: Bug, error: str, viewer: Viewer) -> bool:
     symptoms = Symptom.objects.visible_to(viewer).filter(bug=bug, suggested=False)
-    return any(repeats(symptom.text, error) for symptom in symptoms)
+    return any(is_repeat_of(symptom.text, error) for symptom in symptoms)

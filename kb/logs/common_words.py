@@ -1,4 +1,4 @@
-"""The words that any project's errors hold. A small base cannot show which they are."""
+"""Lists the words that any project's errors hold. A small base cannot show which words are common."""
 
 from functools import cache
 from importlib.resources import files

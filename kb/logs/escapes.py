@@ -14,6 +14,7 @@ _SEQUENCE = re.compile(
 _SPELLINGS = (b"^[", b"\\x1b", b"\\x1B", b"\\033", b"\\u001b", b"\\u001B", b"\\e", b"#033", b"ESC", b"&#27;")
 _PICTURES = tuple(each.encode() for each in "\N{SYMBOL FOR ESCAPE}\N{REPLACEMENT CHARACTER}←")
 _AFTER_SPELLING = rb"(?=\[[0-9;?]*+[mKJAG]|_bk;t=)"
+# This is a colour code whose escape byte was dropped, such as `[31m`.
 _LOST = re.compile(rb"(?:\[[0-9;]++[mK](?!s?\])|\[[mK](?![a-z]))(?:\[K)?")
 # `[5m]` and `[Kafka]` are ordinary text, so lost escapes are assumed only where colours are also reset.
 _LOST_RESET = re.compile(rb"\[(?:00?m|39m|m\[|0K)")
@@ -22,7 +23,10 @@ _START_OF_ANY = re.compile(rb"\[(?<!\x1b\[)[0-9;]*+[mK]")
 
 
 def without_escapes(data: bytes) -> bytes:
-    """Also without NULs and backspaces. No line break is removed, so lines keep their numbers."""
+    """The data without escape sequences, NULs and backspaces.
+
+    Line breaks stay, so lines keep their numbers.
+    """
     data = _SEQUENCE.sub(b"", data.replace(b"\0", b"").replace(b"\b", b""))
     if _START_OF_ANY.search(data):
         for spelling in (*_SPELLINGS, *_PICTURES):
@@ -34,5 +38,8 @@ def without_escapes(data: bytes) -> bytes:
 
 
 def without_colours(text: str) -> str:
-    """Also without halves of surrogate pairs, which no library here accepts."""
+    """The text without escape sequences.
+
+    Half a surrogate pair becomes `?`, since the libraries here refuse it.
+    """
     return without_escapes(text.encode(errors="replace")).decode()

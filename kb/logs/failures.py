@@ -16,6 +16,7 @@ from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape, word_id
 FINGERPRINT_VERSION = 2
 FRAMES_KEPT = 20
 LINES_KEPT = 100
+# A message of fewer words is too general to identify an error without its test's name.
 _TELLING_LENGTH = 6
 _SAYS_NOTHING = (
     Role.BLANK,
@@ -34,6 +35,7 @@ _VERDICT_WORDS = frozenset(
         ("fail", "failed", "failure", "error", "not", "ok", "time", "elapsed", "sec", "s", "ms", "stdout"),
     )
 )
+# These lines only label an error, as npm's `errno -2` does, so they make a poor headline.
 _LABEL = re.compile(
     r"(?i)(?:code|errno|syscall|path|command|cwd|signal) \S++$|/\S++$"
     r"|\W*+caused by:$|--- std|.*above exception"
@@ -42,31 +44,32 @@ _LABEL = re.compile(
 
 @dataclass(eq=False)
 class Failure:
-    """Where it first occurs or, if the job survived that, where it first did not."""
+    """The lines of one error. If it recurs, these are of the first time that the job did not survive it."""
 
     lines: list[LogLine]
     step: Step = field(default_factory=Step)
-    where: str = ""  # The name of the step or test that printed it.
-    set_aside: str = ""  # What shows that the job survived it.
+    step_name: str = ""  # The name of the step or test that printed it.
+    set_aside: str = ""  # If the job survived it, this is a sentence that says what shows so.
     repeats: int = 1
     also_in: set[Step] = field(default_factory=set)  # The other steps in which the job did not survive it.
+    # It only follows from another failure, as "make: *** Error 2" does.
     is_consequence: bool = False
     is_guess: bool = False  # No error explains a failed step, so this is what it printed last.
-    is_error: bool = (
-        True  # A warning is not. It is compared with symptoms too, and reported if it is like one.
-    )
+    # This is False for a warning, which is reported only if it is like a known symptom.
+    is_error: bool = True
 
     @property
-    def stands(self) -> bool:
-        """Whether it needs an explanation."""
+    def needs_explanation(self) -> bool:
+        """Whether this is an error in its own right, which the job did not survive."""
         return self.is_error and not (self.is_consequence or self.set_aside)
 
     @property
     def span(self) -> tuple[int, int]:
+        """The numbers of its first and last lines."""
         return self.lines[0].number, self.lines[-1].last
 
     @cached_property
-    def said(self) -> list[LogLine]:
+    def cause_lines(self) -> list[LogLine]:
         """The lines that tell what went wrong. A test's name does so only where nothing else does."""
         first = next((line for line in self.lines if line.message), None)
         if (
@@ -75,12 +78,13 @@ class Failure:
             and max(line.role for line in self.lines) == Role.WRAPPER
         ):
             return []
-        said = [line for line in self.lines if line.role not in _SAYS_NOTHING]
-        return [line for line in said if line.role not in _SAYS_LITTLE and line.words] or said
+        telling = [line for line in self.lines if line.role not in _SAYS_NOTHING]
+        return [line for line in telling if line.role not in _SAYS_LITTLE and line.words] or telling
 
     @property
     def names_no_cause(self) -> bool:
-        return not self.said and not self.frames
+        """Whether it only reports that something failed, as "Process completed with exit code 1" does."""
+        return not self.cause_lines and not self.frames
 
     @cached_property
     def frames(self) -> list[LogLine]:
@@ -98,25 +102,25 @@ class Failure:
     @cached_property
     def head(self) -> LogLine:
         """The line that says best what went wrong."""
-        said = [line for line in self.said if not _LABEL.match(line.message)] or self.said
-        said = said or [line for line in self.lines if line.message]
+        telling = [line for line in self.cause_lines if not _LABEL.match(line.message)] or self.cause_lines
+        telling = telling or [line for line in self.lines if line.message]
         if self.is_guess or any(line.role == Role.TRACEBACK for line in self.lines):
-            said = said[::-1]
-        return max(said, key=lambda line: line.role if line.role >= Role.GRUMBLE else 0)
+            telling = telling[::-1]
+        return max(telling, key=lambda line: line.role if line.role >= Role.SUSPECT else 0)
 
     @property
     def headline(self) -> str:
-        """A line that ends in a colon is completed by the next."""
+        """The failure in one line: its head and, if that ends in a colon, the line that completes it."""
         below = (line for line in self.lines[self.lines.index(self.head) + 1 :] if line.message)
         rest = next(below, None) if self.head.message.endswith(":") else None
-        is_said = rest and rest.role not in (Role.FRAME, Role.ASIDE)
-        return f"{self.head.message} {rest.message}" if rest and is_said else self.head.message
+        completes_it = rest and rest.role not in (Role.FRAME, Role.ASIDE)
+        return f"{self.head.message} {rest.message}" if rest and completes_it else self.head.message
 
     @property
     def excerpt(self) -> str:
-        return dedent("\n".join(line.margin + line.message for line in self.essence()))
+        return dedent("\n".join(line.margin + line.message for line in self.essential_lines()))
 
-    def essence(self) -> list[LogLine]:
+    def essential_lines(self) -> list[LogLine]:
         """The lines without deep frames, and without the middle of a very long failure."""
         kept: list[LogLine] = []
         depth = 0
@@ -136,8 +140,8 @@ class Failure:
 
     @cached_property
     def wording(self) -> tuple[int, ...]:
-        """What it says, without what is masked."""
-        return _unmasked(self.said or self.lines)
+        """The ids of the words that tell what went wrong, without the masked ones such as numbers."""
+        return _unmasked(self.cause_lines or self.lines)
 
     @cached_property
     def tests(self) -> list[frozenset[int]]:
@@ -148,14 +152,18 @@ class Failure:
 
     @cached_property
     def identity(self) -> tuple[int, ...]:
-        """Equal for one error that is printed again. A stock message is told apart by where it arose."""
+        """A key that is equal whenever one error is printed again.
+
+        It holds the wording and, to tell stock messages apart, the innermost frame or else the test's name.
+        """
         site = self.frames[:1]
         if not site and len(self.wording) < _TELLING_LENGTH:
-            site = [line for line in self.lines if line.role == Role.TEST and line not in self.said]
+            site = [line for line in self.lines if line.role == Role.TEST and line not in self.cause_lines]
         return self.wording + _unmasked(site)
 
     @property
     def fingerprint(self) -> str:
+        """A hash of the identity, by which stored runs group their failures."""
         return f"{FINGERPRINT_VERSION}-{blake2b(repr(self.identity).encode(), digest_size=16).hexdigest()}"
 
 

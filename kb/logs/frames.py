@@ -7,6 +7,7 @@ from kb.logs.text_cache import TextCache
 # A trace whose first line has no error word is noticed by these.
 FRAME_CUES = ("\tat ", "  at ", 'file "', "goroutine ", "stack backtrace")
 
+# This has one alternative for each kind of frame. Its named group takes the function's name.
 _FRAME = re.compile(
     r"""(?:[\w.]++:\s++(?=at\ \S++\(|[a-z]\w*+\.\S*\.java:))?(?:
         # Java, Node, .NET
@@ -49,7 +50,10 @@ _NAME = re.compile(r"[A-Za-z_]\w+")
 
 
 def _frame_of(message: str) -> str | None:
-    """The frame's function and its owner, without package, file or line. None if this is no frame."""
+    """The frame's class or module and its function, or None if the message is no frame.
+
+    `at org.acme.Pool.take(Pool.java:12)` gives "Pool take".
+    """
     if not (frame := _FRAME.match(message)):
         return None
     if frame["file"]:
@@ -72,4 +76,5 @@ is_in_framework = TextCache(_is_in_framework).__getitem__
 
 
 def lists_innermost_last(frame: str) -> bool:
+    """Whether the frame is from Python or pytest, whose traces end at the call that failed."""
     return frame.startswith("File ") or ": in " in frame

@@ -34,6 +34,7 @@ ERROR_CUES = (
 
 
 def level_of(name: str) -> str:
+    """ERROR, WARNING or INFO for a level's name or number, such as "crit" or "50". No name gives ""."""
     if name.isascii() and name.isdigit():
         return next(level for lowest, level in _BY_NUMBER if int(name[:9]) >= lowest)
     return _BY_NAME.get(name.lower().rstrip("!"), INFO) if name else ""

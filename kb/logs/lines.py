@@ -13,6 +13,8 @@ from kb.logs.words import SHAPE_MASK, WordShape, packed, words_in, words_of
 
 
 class ParsedMessage(NamedTuple):
+    """What parsing one message gives. It is cached, so unlike a `LogLine` it has no place in a log."""
+
     message: str
     margin: str
     indent: int
@@ -23,7 +25,11 @@ class ParsedMessage(NamedTuple):
 
 
 class LogLine:
-    """One message. A line of the log holds several where its line breaks were escaped or lost."""
+    """One message, at its place in a log. A line holds several if its line breaks were escaped or lost.
+
+    `logged` is the whole line as it was written, and `message` is what is left without prefixes and without
+    the indentation, which is in `margin`. `level`, `stamp` and `box` are as in `kb.logs.unwrap.Message`.
+    """
 
     __slots__ = (
         "box",
@@ -42,7 +48,8 @@ class LogLine:
 
     def __init__(self, number: int, part: int, logged: str, parsed: ParsedMessage) -> None:
         self.part = part  # Its place among the messages of its line.
-        self.number = self.last = number  # They differ once a line that a console broke is joined again.
+        # These differ once a line that a console broke has been joined again.
+        self.number = self.last = number
         self.logged, self.width = logged, len(logged)
         self.message, self.margin, self.indent, self.level, self.stamp, self.box, self.role = parsed
 
@@ -51,7 +58,10 @@ class LogLine:
 
     @property
     def words(self) -> tuple[int, ...]:
-        """Each is packed with its shape. The last stands for the whole message."""
+        """The message's words, as `kb.logs.words.packed` gives them.
+
+        The last stands for the whole message.
+        """
         if self.role == Role.FRAME:
             return _FRAME_WORDS[self.message]
         return () if self.role in (Role.TRACEBACK, Role.BOUNDARY) else _MESSAGE_WORDS[self.message]
@@ -63,6 +73,7 @@ class LogLine:
 
     @property
     def is_error_by_level_alone(self) -> bool:
+        """Whether only the logger's level, and nothing in the wording, makes this line a complaint."""
         return self.role == Role.COMPLAINT and role_of(self.message) < Role.COMPLAINT
 
 
@@ -86,10 +97,10 @@ def _parse(unwrapped: Message) -> ParsedMessage:
 
 
 def _role_at_level(role: int, level: str, *, is_boxed: bool) -> int:
-    """A logger's level says more than the words do, except that an exception is one at any level."""
+    """The role, corrected by the logger's level. An exception stays one at any level."""
     if level == ERROR:
-        return Role.COMPLAINT if role in (Role.PLAIN, Role.GRUMBLE) and not is_boxed else role
-    if Role.GRUMBLE <= role <= Role.DIAGNOSTIC and role != Role.CAUSE:
+        return Role.COMPLAINT if role in (Role.PLAIN, Role.SUSPECT) and not is_boxed else role
+    if Role.SUSPECT <= role <= Role.DIAGNOSTIC and role != Role.CAUSE:
         return Role.WARNING if level == WARNING else Role.PLAIN
     return role
 
@@ -103,7 +114,7 @@ def _frame_words(frame: str) -> tuple[int, ...]:
     return (*names, packed(f"\n{frame}", WordShape.LINE))
 
 
-_MAY_BE_PROSE = (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.COMPLAINT)
+_MAY_BE_PROSE = (Role.PLAIN, Role.DETAIL, Role.SUSPECT, Role.COMPLAINT)
 PARSED_LINES = TextCache(lambda line: [_parse(message) for message in unwrap(line)])
 _MESSAGE_WORDS = TextCache(_message_words, most_characters=2_000_000)
 _FRAME_WORDS = TextCache(_frame_words)

@@ -11,7 +11,7 @@ from kb.logs.pieces import Piece
 
 
 class LogLines(Sequence[str]):
-    """Every line of the log's first piece. Further on, those that were not kept are empty."""
+    """A log's lines by index. The first piece is whole; past it, a line that was not kept reads as ""."""
 
     def __init__(self, later: dict[int, str], length: int, start: Piece | None = None) -> None:
         self._start, self._length, self._later = start or Piece(b""), length, later
@@ -29,12 +29,13 @@ class LogLines(Sequence[str]):
             list(map(self._text, numbers[index])) if isinstance(index, slice) else self._text(numbers[index])
         )
 
-    def held(self) -> str:
+    def kept_text(self) -> str:
+        """All the text that is still in memory."""
         later = (text for number, text in sorted(self._later.items()) if number not in self._start.numbers)
         return self._start.data.decode(errors="replace") + "\n".join(later)
 
     def keep_only_start(self, size: int) -> None:
-        """Of a log among many, little can be held."""
+        """Drops all but the first `size` bytes of the first piece, to save memory when many logs are read."""
         self._start = Piece(self._start.data[: self._start.data.rfind(b"\n", 0, size) + 1])
 
     def _text(self, number: int) -> str:
@@ -43,33 +44,38 @@ class LogLines(Sequence[str]):
 
 @dataclass(eq=False)
 class ParsedLog:
-    failures: list[Failure]  # The likeliest cause first.
+    failures: list[Failure]  # The likeliest cause comes first.
     lines: LogLines
-    others: list[LogLine] = field(
-        default_factory=list
-    )  # Every line of an excerpt, or those that were watched for.
+    # These are all the lines of an excerpt, or the lines of a long log that a watcher picked.
+    others: list[LogLine] = field(default_factory=list)
     steps: Steps = field(default_factory=Steps)
-    omitted: int = 0  # Failures past the number that is held.
+    omitted: int = 0  # How many more failures there were than are held.
+    # Whether the text is so short that a person must have chosen its lines.
     is_excerpt: bool = False
     name: str = ""
     test: str = ""  # The name of the failed test that this is, if it came from a report.
     is_flaky: bool = False
 
     def count_only_known(self) -> None:
-        """For a file that quotes errors, but is no log of them."""
+        """Has the failures reported only if they are known bugs.
+
+        This suits a file that quotes errors but is no log, such as source code.
+        """
         self.is_excerpt = False
         self.failures = [each for each in self.failures if not (each.is_guess or each.names_no_cause)]
         for failure in self.failures:
             failure.is_error = False
 
     def blame_exits_without_cause(self) -> None:
-        """Once more errors are set aside, a report that a step failed may be all that is left of why."""
-        explained = {step for each in self.failures if each.stands for step in (each.step, *each.also_in)}
+        """Makes a bare "exit code 1" the cause of its step, if all the step's errors were set aside."""
+        explained = {
+            step for each in self.failures if each.needs_explanation for step in (each.step, *each.also_in)
+        }
         for failure in self.failures:
             if failure.is_consequence and not failure.set_aside and failure.step not in explained:
                 failure.is_consequence, failure.is_guess = False, True
                 explained.add(failure.step)
 
-    def survived(self, number: int) -> str:
-        """What shows that the job survived an error on this line, if anything does."""
-        return self.steps.survived(self.steps.at(number))
+    def sign_of_survival(self, number: int) -> str:
+        """A sentence that says what shows that the job survived an error on this line, or ""."""
+        return self.steps.sign_of_survival(self.steps.at(number))

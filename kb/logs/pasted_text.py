@@ -4,7 +4,7 @@ from kb.limits import LOG_LIMIT, MEGABYTE
 
 TOO_LARGE = f"The text is over the limit of {LOG_LIMIT // MEGABYTE} MB. Send it as a file."
 _SAMPLE_LENGTH = 8192
-# A log holds a stray control character. In random bytes, one in eleven is one.
+# A log may hold a stray control character, but in random bytes about one in eleven is one.
 _BINARY_SHARE = 0.04
 _CONTROLS = dict.fromkeys([*range(0x01, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 
@@ -25,6 +25,7 @@ class LogTooLargeError(UnreadableLogError):
 
 
 def read_paste(text: str) -> str:
+    """The text without NULs or a byte order mark. Raises `UnreadableLogError` if it cannot be a log."""
     if len(text) > LOG_LIMIT // 4 and len(text.encode(errors="replace")) > LOG_LIMIT:
         raise LogTooLargeError(TOO_LARGE)
     text = text.encode(errors="replace").decode().removeprefix("\ufeff").replace("\0", "")

@@ -18,7 +18,7 @@ _OVERLAP = 16_000
 
 
 class RawPiece(NamedTuple):
-    """Lines as they were logged, the number of the first, and the last few lines above them."""
+    """A piece before it is cleaned: its lines, the number of the first, and the last few lines above it."""
 
     data: bytes
     first: int
@@ -28,19 +28,19 @@ class RawPiece(NamedTuple):
 class Scan(NamedTuple):
     """The numbers of the lines that are worth a closer look."""
 
-    noted: list[int]  # These may start a failure or mark a step.
+    with_cues: list[int]  # These may start a failure or mark a step.
     about_tests: list[int]  # These may say that a test started or passed, which matters only near a failure.
 
 
 class Piece:
-    """Lines in UTF-8, without escapes. The first has the number `first`."""
+    """A run of a log's lines, in UTF-8 and without escape sequences. The first has the number `first`."""
 
     def __init__(self, data: bytes, first: int = 1) -> None:
         self.data = data if data.endswith(b"\n") or not data else data + b"\n"
         self.first, self.is_ended = first, data.endswith(b"\n")
         self._ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
         self.numbers = range(first, first + len(self._ends))
-        self.scan: Scan | None = None  # Another process may have made it already.
+        self.scan: Scan | None = None  # This is set if another process has scanned the piece already.
 
     @cached_property
     def lowered(self) -> bytes:
@@ -59,13 +59,13 @@ class Piece:
 
 
 def piece_of(text: str) -> Piece:
-    """A short text that holds no secrets any more, such as a stored symptom."""
+    """One piece for a short text that is already redacted, such as a stored symptom."""
     return Piece(without_escapes(_with_newlines(text.encode(errors="replace"))))
 
 
 def pieces_of(texts: Iterable[str]) -> Iterator[Piece]:
-    """A log that arrives in parts of any length, without its secrets."""
-    return map(cleaned, raw_pieces(texts))
+    """The redacted pieces of a log that arrives in parts of any length."""
+    return map(clean_piece, raw_pieces(texts))
 
 
 def raw_pieces(texts: Iterable[str]) -> Iterator[RawPiece]:
@@ -78,12 +78,14 @@ def raw_pieces(texts: Iterable[str]) -> Iterator[RawPiece]:
         above = end[end.find(b"\n", -_OVERLAP) + 1 if len(end) > _OVERLAP else 0 : end.rfind(b"\n") + 1]
 
 
-def cleaned(raw: RawPiece) -> Piece:
+def clean_piece(raw: RawPiece) -> Piece:
+    """The piece without escape sequences and secrets."""
     redacted = redact_bytes(without_escapes(raw.above + raw.data))
     return Piece(redacted.split(b"\n", raw.above.count(b"\n"))[-1], raw.first)
 
 
 def _whole_lines(texts: Iterable[str]) -> Iterator[bytes]:
+    """Regroups the texts into runs of at most PIECE_SIZE bytes, cut at a line's end where there is one."""
     held = bytearray()
     for text in texts:
         for start in range(0, len(text), PIECE_SIZE):
@@ -98,5 +100,5 @@ def _whole_lines(texts: Iterable[str]) -> Iterator[bytes]:
 
 
 def _with_newlines(data: bytes) -> bytes:
-    """A carriage return ends a line only where nothing else does."""
+    """Turns carriage returns into line feeds, but only in data that has no line feed at all."""
     return data if b"\n" in data else data.replace(b"\r", b"\n")

@@ -8,10 +8,10 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """One line that cannot steer a terminal, or put a secret in a job's log."""
+    """The text as one line, without secrets or characters that could steer a terminal."""
     return "".join(character if character.isprintable() else " " for character in redact(text))
 
 
 def without_controls(text: str) -> str:
-    """Keeps tabs and line breaks."""
+    """The text without control characters, other than tabs and line feeds."""
     return _CONTROLS.sub("", text)

@@ -6,7 +6,9 @@ from functools import partial
 from itertools import islice
 
 from kb.logs import scanning
-from kb.logs.blocks import Block, starts_numbered_test
+from kb.logs.blocks import Block
+from kb.logs.continuation import try_add
+from kb.logs.continuation_signs import starts_numbered_test
 from kb.logs.failures import Failure
 from kb.logs.jobs.causes import in_order_of_blame
 from kb.logs.jobs.steps import Step, Steps
@@ -22,16 +24,18 @@ from kb.logs.window import Window
 # Up to this many lines, frames aside, a person chose what to paste, and all of it is about the error.
 EXCERPT_LINES = 100
 _EXCERPT_BYTES = 30_000
+# This many of a command's last lines are kept, in case no error explains its failure.
 _LAST_WORDS = 8
 _RESULTS_ABOVE = 2
 _SILENT = (Role.BLANK, Role.BOUNDARY, Role.RULE, Role.WRAPPER, Role.BANNER)
-_MAY_BE_THROWN = (Role.PLAIN, Role.DETAIL, Role.GRUMBLE, Role.WARNING)
+_MAY_BE_THROWN = (Role.PLAIN, Role.DETAIL, Role.SUSPECT, Role.WARNING)
 
-# Names the lines of a piece that are wanted although they may be part of no failure.
+# A watcher gives the numbers of the lines in a piece that must be kept, even if they are in no failure.
 Watcher = Callable[[Piece], Iterable[int]]
 
 
 def read_log(pieces: Iterable[Piece], watchers: Sequence[Watcher] = ()) -> ParsedLog:
+    """Reads a whole log. The result also keeps every line that one of the watchers picks."""
     reader = None
     for piece in pieces:
         reader = reader or _Reader(piece)
@@ -55,7 +59,10 @@ def read_lines(text: str) -> list[LogLine]:
 
 
 class _Reader:
-    """If it `is_lenient`, then a warning or a mild complaint is gathered too, though as no error."""
+    """Goes through a log once, with at most one open `Block`, and collects the failures.
+
+    If it `is_lenient`, warnings and mild complaints are collected too, though not as errors.
+    """
 
     def __init__(self, start: Piece, *, is_lenient: bool = False, counts_failures: bool = True) -> None:
         self._start, self._window = start, Window(start)
@@ -78,8 +85,8 @@ class _Reader:
             stops, results = list(piece.numbers), list[int]()
         else:
             # The results of tests only tell which errors a job survived, and a bug report is no job.
-            noted, results = piece.scan or scanning.scan(piece, with_tests=not self._is_report)
-            stops = sorted(watched.union(noted))
+            with_cues, results = piece.scan or scanning.scan(piece, with_tests=not self._is_report)
+            stops = sorted(watched.union(with_cues))
         number = piece.first
         for stop in (*stops, piece.numbers.stop):
             if number < stop:
@@ -92,7 +99,10 @@ class _Reader:
         kept, length = self.kept(), self._window.last
         self._steps.current.last = length
         failures = in_order_of_blame(
-            self._distinct.failures(self._settle), self._steps, self._last_words, is_excerpt=self._is_excerpt
+            self._distinct.failures(self._set_aside_if_survived),
+            self._steps,
+            self._last_words,
+            is_excerpt=self._is_excerpt,
         )
         shown = {
             line.number: line.logged for lines in (kept, *(each.lines for each in failures)) for line in lines
@@ -106,19 +116,19 @@ class _Reader:
 
     def distinct(self) -> list[Failure]:
         self._close()
-        return self._distinct.failures(settle=lambda failure: None)
+        return self._distinct.failures(set_aside_if_survived=lambda failure: None)
 
     def _is_short(self, piece: Piece) -> bool:
         if len(piece.data) > _EXCERPT_BYTES * 10 or len(piece.numbers) > EXCERPT_LINES * 10:
             return False
         lines = (line for number in piece.numbers for line in self._window.lines(number))
-        said = list(
+        telling = list(
             islice((line for line in lines if line.role not in (Role.BLANK, Role.FRAME)), EXCERPT_LINES + 1)
         )
-        return len(said) <= EXCERPT_LINES and sum(len(line.message) for line in said) <= _EXCERPT_BYTES
+        return len(telling) <= EXCERPT_LINES and sum(len(line.message) for line in telling) <= _EXCERPT_BYTES
 
     def _pass_over(self, numbers: range, results: list[int]) -> None:
-        """Of lines without a cue, only those matter that end a failure or show what became of one."""
+        """Skips lines without a cue, except any that may continue a failure or show it to be harmless."""
         number = numbers.start
         while number < numbers.stop and (self._block or self._survival.awaits_success(number)):
             self._visit(number)
@@ -131,36 +141,38 @@ class _Reader:
             first += 1
 
     def _visit(self, number: int, *, is_wanted: bool = False) -> None:
+        """Reads one line: it may change the step, and it either joins the open block or closes it."""
         lines, steps = self._window.lines(number), self._steps
         step = steps.current
-        steps.note(number, lines[0].logged)
+        steps.read_markers(number, lines[0].logged)
         if steps.current is not step:
             self._close()
             self._survival.begin_step()
         if (steps.current.failed_at or steps.current.clean_up_from) and steps.current not in self._last_words:
             self._close()
-            self._last_words[steps.current] = self._said_last(lines[0])
+            self._last_words[steps.current] = self._output_before(lines[0])
         if steps.is_echoed(number):
             for line in lines:
                 line.role = Role.COMMAND
         elif is_wanted:
             self._kept += lines
         for line in lines:
-            if not (self._block and self._block.offer(line, partial(self._window.below, line))):
+            if not (self._block and try_add(self._block, line, partial(self._window.below, line))):
                 self._close()
                 self._open(line)
 
     def _open(self, line: LogLine) -> None:
+        """Opens a block at this line, if the line can start a failure."""
         if line.indent == 2 and starts_numbered_test(line, self._window.below(line)):
             line.role = Role.TEST
         role = line.role
-        is_mild = role == Role.WARNING or (role == Role.GRUMBLE and not self._steps.system)
+        is_mild = role == Role.WARNING or (role == Role.SUSPECT and not self._steps.system)
         if role == Role.FRAME and len(line.words) > 1:
             self._block = self._with_what_was_thrown(line)
         elif (
-            (role >= Role.WRAPPER and (role != Role.GRUMBLE or line.box))
+            (role >= Role.WRAPPER and (role != Role.SUSPECT or line.box))
             or (is_mild and self._is_lenient)
-            or (line.level == ERROR and role in (Role.PLAIN, Role.DETAIL, Role.GRUMBLE))
+            or (line.level == ERROR and role in (Role.PLAIN, Role.DETAIL, Role.SUSPECT))
         ):
             self._block = Block(line)
         else:
@@ -169,7 +181,7 @@ class _Reader:
         self._block_place = self._steps.current, self._steps.heading or self._steps.current.name
 
     def _with_what_was_thrown(self, frame: LogLine) -> Block:
-        """Whatever stands right above a trace is its exception, except in Python."""
+        """A block for a trace that starts with the line above, which is its exception except in Python."""
         above = next(
             (line for line in islice(self._window.above(frame, self._free_from), 2) if line.message), None
         )
@@ -180,6 +192,7 @@ class _Reader:
         return block
 
     def _close(self) -> None:
+        """Turns the open block, if there is one, into a failure."""
         if not self._block:
             return
         lines, self._block = self._block.lines, None
@@ -188,7 +201,7 @@ class _Reader:
             self._free_from = lines[-1].last + 1
         elif failure.is_error:
             if self._counts_failures and not self._steps.system and failure.step not in self._last_words:
-                self._last_words[failure.step] = self._said_last(lines[0])
+                self._last_words[failure.step] = self._output_before(lines[0])
             for line in lines:
                 line.role = Role.WRAPPER if line.role in (Role.PLAIN, Role.DETAIL) else line.role
         if self._counts_failures and failure.identity:
@@ -196,28 +209,31 @@ class _Reader:
             if failure.is_error:
                 self._survival.note_failure(failure)
 
-    def _said_last(self, report: LogLine) -> list[LogLine]:
+    def _output_before(self, report: LogLine) -> list[LogLine]:
         """What a command printed last before this report of its failure."""
-        said: list[LogLine] = []
+        telling: list[LogLine] = []
         first = max(self._free_from, self._steps.current.first + bool(self._steps.system))
         for line in self._window.above(report, first):
-            if line.role in (Role.COMMAND, Role.PASSED) or len(said) == _LAST_WORDS:
+            if line.role in (Role.COMMAND, Role.PASSED) or len(telling) == _LAST_WORDS:
                 break
             if line.role not in _SILENT and not line.box:
-                said.append(line)
-        return said[::-1]
+                telling.append(line)
+        return telling[::-1]
 
-    def _settle(self, failure: Failure) -> None:
-        failure.set_aside = failure.set_aside or self._steps.survived(failure.step)
+    def _set_aside_if_survived(self, failure: Failure) -> None:
+        failure.set_aside = failure.set_aside or self._steps.sign_of_survival(failure.step)
 
 
 def _is_error(lines: list[LogLine]) -> bool:
-    """A warning is none, and neither is a trace that is logged for information with no exception named."""
+    """Whether a block is an error.
+
+    A warning is not, nor is a trace that is logged with no exception named.
+    """
     first = lines[0]
     if any(line.role == Role.EXCEPTION for line in lines):
         return True
-    if first.role == Role.GRUMBLE and not (first.box or first.level):
-        return any(line.role > Role.GRUMBLE or line.role == Role.FRAME for line in lines)
+    if first.role == Role.SUSPECT and not (first.box or first.level):
+        return any(line.role > Role.SUSPECT or line.role == Role.FRAME for line in lines)
     if first.role == Role.WARNING or first.level in (WARNING, INFO):
         return first.role >= Role.WRAPPER
     return len(lines) > 2 or any(line.role not in (Role.FRAME, Role.BLANK, Role.ASIDE) for line in lines)

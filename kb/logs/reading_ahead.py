@@ -6,7 +6,7 @@ from concurrent.futures import Executor, Future
 
 from kb.logs import scanning
 from kb.logs.lines import PARSED_LINES, ParsedMessage
-from kb.logs.pieces import Piece, RawPiece, cleaned, raw_pieces
+from kb.logs.pieces import Piece, RawPiece, clean_piece, raw_pieces
 from kb.logs.unwrap import without_ci_stamp
 
 Prepared = tuple[Piece, dict[str, list[ParsedMessage]]]
@@ -24,11 +24,14 @@ def pieces_read_ahead(texts: Iterable[str], pool: Executor, ahead: int) -> Itera
 
 
 def _prepare(raw: RawPiece) -> Prepared:
-    """Lines that this process has parsed before are not sent again."""
-    piece = cleaned(raw)
+    """Cleans and scans a piece, and parses its likely lines.
+
+    Lines that this process has parsed before are not sent back again.
+    """
+    piece = clean_piece(raw)
     piece.scan = scanning.scan(piece)
     del piece.lowered  # Making it again is quicker than sending it.
-    numbers = {number + step for number in piece.scan.noted for step in (0, 1)}
+    numbers = {number + step for number in piece.scan.with_cues for step in (0, 1)}
     texts = {without_ci_stamp(piece.text(number)) for number in numbers if number in piece.numbers}
     return piece, {text: PARSED_LINES[text] for text in texts if text not in PARSED_LINES}
 

@@ -4,9 +4,10 @@ from typing import Final
 
 
 class Role:
-    """From GRUMBLE on, a line says that something is wrong; from CAUSE on, it is marked as an error.
+    """What a message does in a log. The order matters: code compares roles with `<` and `>`.
 
-    These are plain numbers because an Enum's members are slow to reach, and each line needs dozens.
+    From SUSPECT on, a line says that something is wrong; from CAUSE on, it is marked as an error. These are
+    plain numbers because an Enum's members are slow to reach, and each line needs dozens.
     """
 
     BLANK: Final = 0
@@ -21,13 +22,13 @@ class Role:
     PLAIN: Final = 9
     DETAIL: Final = 10  # Adds to the error above it: what was expected, or a compiler's `symbol:`.
     ASIDE: Final = 11  # A note, advice or quoted source.
-    FRAME: Final = 12
-    WRAPPER: Final = 13  # Only says that a command or a build failed.
-    BANNER: Final = 14  # The same, and what went wrong is on the next line.
-    GRUMBLE: Final = 15  # Holds a word such as "invalid", but so do many harmless lines.
-    COMPLAINT: Final = 16
-    CAUSE: Final = 17
+    FRAME: Final = 12  # A line of a stack trace.
+    WRAPPER: Final = 13  # It only says that a command or a build failed.
+    BANNER: Final = 14  # It says that something failed, and the next line says what.
+    SUSPECT: Final = 15  # It holds a word such as "invalid", but so do many harmless lines.
+    COMPLAINT: Final = 16  # It is worded as an error, such as "cannot open x", but not marked as one.
+    CAUSE: Final = 17  # It links two exceptions, as "Caused by:" does.
     TEST: Final = 18  # Names a test that failed.
-    DIAGNOSTIC: Final = 19
-    TRACEBACK: Final = 20
+    DIAGNOSTIC: Final = 19  # A tool marked it as an error, as in "main.c:3: error: …".
+    TRACEBACK: Final = 20  # Python's "Traceback (most recent call last):".
     EXCEPTION: Final = 21

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kb.logs import levels
 from kb.logs.formats.recognising import RULES
-from kb.logs.formats.wording import GRUMBLES
+from kb.logs.formats.wording import ERROR_WORDS
 from kb.logs.frames import FRAME_CUES
 from kb.logs.jobs import systems
 from kb.logs.jobs.survival import RETRY_CUES
@@ -21,7 +21,10 @@ _IN_A_NAME[list(b"abcdefghijklmnopqrstuvwxyz0123456789_-/.")] = True
 
 
 class _Cues:
-    """A cue in lower case is found in any case, but not within a word or a name."""
+    """Finds the lines that hold any of some cues.
+
+    A cue in lower case is found in any case, but not in the middle of a word or a name.
+    """
 
     def __init__(self, cues: Iterable[str]) -> None:
         encoded = sorted({cue.encode() for cue in cues})
@@ -37,6 +40,7 @@ class _Cues:
             return []
         starts = np.array([start for _, start, _ in found], np.intp)
         data = np.frombuffer(piece.data, np.uint8)
+        # A match is inside a name if it starts with a small letter, and the byte before it can be in a name.
         is_within = _IN_A_NAME[data[starts - 1]] & (data[starts] >= ord("a")) & (data[starts] <= ord("z"))
         places: NDArray[np.intp] = np.concatenate([starts[~is_within], np.array(ends, np.intp)])
         return list(dict.fromkeys(piece.numbers_at(np.sort(places)).tolist()))
@@ -48,8 +52,9 @@ def _of_rules(*roles: int) -> list[str]:
 
 @cache
 def _cues() -> tuple[_Cues, _Cues]:
+    """The cues of failures and steps, and the cues of tests that start or pass."""
     failing = _of_rules(Role.PASSED_ON_RETRY, *range(Role.WRAPPER, Role.EXCEPTION + 1))
-    others = [*GRUMBLES.split("|"), *FRAME_CUES, *systems.CUES, *RETRY_CUES, *levels.ERROR_CUES]
+    others = [*ERROR_WORDS.split("|"), *FRAME_CUES, *systems.CUES, *RETRY_CUES, *levels.ERROR_CUES]
     return _Cues([*failing, *others]), _Cues(_of_rules(Role.PASSED, Role.TEST_START))
 
 

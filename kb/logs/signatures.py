@@ -18,12 +18,14 @@ from kb.logs.pieces import Piece
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
 _OPTIONS.never_capture = True
+# This splits an RE2 pattern into escapes, character classes, counts such as `{2,3}`, and single characters.
 _TOKEN = re.compile(
     r"""(?sx) \\Q.*?(?:\\E|$) | \\[pPx]\{[^}]*+\} | \\[pP]\w | \\x\w\w | \\\d++ | \\.
       | \[\^?\]?(?:\[:\w++:\]|\\.|[^\]])*+\] | \{\d++,?\d*+\} | ."""
 )
 _LINES_UNWRAPPED = 3000
-_SIGHTINGS_KEPT = 20
+# A pattern is no longer looked for once it has matched in this many pieces.
+_MOST_PIECES_MATCHED = 20
 
 
 class Signature(NamedTuple):
@@ -38,12 +40,15 @@ class Signature(NamedTuple):
 
     @property
     def specificity(self) -> int:
-        """How many characters it spells out. `error: .*` has few."""
+        """How many literal characters the required patterns hold.
+
+        A vague one, such as `error: .*`, has few.
+        """
         return sum(min(sum(map(len, each)) for each in _literals(pattern)) for pattern in self.required)
 
 
 def _patterns(phrases: Sequence[str]) -> tuple[str, ...]:
-    """A phrase is found in any letter case, however it is spaced or wrapped."""
+    """A pattern for each phrase, which finds it in any letter case, however it is spaced or wrapped."""
     return tuple(
         "(?i)" + r"\s+".join(map(re2.escape, phrase.split())) for phrase in phrases if phrase.strip()
     )
@@ -68,7 +73,10 @@ def _compiled(pattern: str) -> Any:
 
 @lru_cache(maxsize=100_000)
 def _literals(pattern: str) -> list[list[bytes]]:
-    """For each alternative of a pattern, texts that every match of it holds, in lower case."""
+    r"""For each alternative of a pattern, the texts that every match of it holds, in lower case.
+
+    `Disk \d+ full|quota` gives [[b"disk", b"full"], [b"quota"]].
+    """
     alternatives: list[list[str]] = [[""]]
     depth = 0
     for token in _TOKEN.findall(pattern):
@@ -87,13 +95,16 @@ def _literals(pattern: str) -> list[list[bytes]]:
 
 
 def _is_searchable(character: str) -> bool:
-    """Logs escape quotes and rewrap spaces, and only ASCII is put in lower case for the scan."""
+    """Whether a character can be looked for as it is.
+
+    Logs escape quotes and rewrap spaces, and the scan puts only ASCII in lower case.
+    """
     has_no_case = character.isascii() or character.lower() == character.upper()
     return has_no_case and character.isprintable() and character not in ' "\\'
 
 
 class PatternSet:
-    """Any number of patterns. One is compiled only when a text holds what it spells out."""
+    """Many patterns, with a quick filter: one is compiled and run only on a text that holds its literals."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         alternatives = [(pattern, runs) for pattern in set(patterns) for runs in _literals(pattern)]
@@ -102,6 +113,7 @@ class PatternSet:
         by_trigger = defaultdict(list)
         for pattern, runs in alternatives:
             if runs:
+                # Each alternative is looked for by one literal: a long one that few others share.
                 trigger = max(runs, key=lambda run: (min(len(run), 5), -holders[run], len(run)))
                 by_trigger[trigger].append((pattern, runs))
         self._triggered = list(by_trigger.values())
@@ -110,9 +122,9 @@ class PatternSet:
     def possible_in(self, lowered: bytes) -> tuple[set[str], list[int]]:
         """The patterns that may match, and where the text holds a part of one."""
         found = self._triggers.find_matches_as_indexes(lowered, overlapping=True)
-        holds = lru_cache(maxsize=None)(lowered.__contains__)
+        is_in_text = lru_cache(maxsize=None)(lowered.__contains__)
         by_trigger = {
-            trigger: [pattern for pattern, runs in self._triggered[trigger] if all(map(holds, runs))]
+            trigger: [pattern for pattern, runs in self._triggered[trigger] if all(map(is_in_text, runs))]
             for trigger in {trigger for trigger, _, _ in found}
         }
         places = [start for trigger, start, _ in found if by_trigger[trigger]]
@@ -120,7 +132,10 @@ class PatternSet:
 
 
 class SearchedLines:
-    """Each line twice, unwrapped and as it was logged, since an author may have copied from either."""
+    """Lines to search with patterns.
+
+    Each is there twice, unwrapped and as it was logged, since a pattern's author may have copied from either.
+    """
 
     def __init__(self, lines: Sequence[LogLine]) -> None:
         logged = {line.number: line.logged for line in lines}
@@ -134,7 +149,10 @@ class SearchedLines:
         return set(filter(self.find, patterns.possible_in(self._text.lower())[0]))
 
     def find(self, pattern: str) -> dict[int, str]:
-        """The first match: the number of each line that it touches, with the text that it takes there."""
+        """The first match, as the matched text on each line by that line's number.
+
+        It is empty if there is none.
+        """
         if not (found := _compiled(pattern) and _compiled(pattern).search(self._text)):
             return {}
         first = bisect_right(self._ends, found.start())
@@ -153,7 +171,7 @@ class PatternWatcher:
 
     def __call__(self, piece: Piece) -> Iterator[int]:
         possible, places = self._patterns.possible_in(piece.lowered)
-        if not (possible := {each for each in possible if self._times[each] < _SIGHTINGS_KEPT}):
+        if not (possible := {each for each in possible if self._times[each] < _MOST_PIECES_MATCHED}):
             return
         numbers = np.unique(piece.numbers_at(np.array(places, np.intp)))[:_LINES_UNWRAPPED].tolist()
         near = sorted({number + step for number in numbers for step in range(-3, 4)})

@@ -10,7 +10,10 @@ _MOST_LINES = 400
 
 
 def as_one_test(log: ParsedLog, own_text: str) -> ParsedLog:
-    """The log's first lines are the test's one failure. Errors in its output count only if known."""
+    """Makes the log's first lines, which are `own_text`, its one failure.
+
+    Errors in the test's output below them are reported only if they are known bugs.
+    """
     length = own_text.count("\n") + 1
     own = read_lines("\n".join(log.lines[: min(length, _MOST_LINES)])[:PIECE_SIZE]) or read_lines("FAILED")
     if own[0].message.startswith("FAILED"):

@@ -15,6 +15,7 @@ from kb.logs.words import SHAPE_MASK, WordShape
 MOST_OF_REPORT = 12
 LONGEST_SYMPTOM = 12_000
 _FENCE = re.compile(rb"(?m)^[ \t>]*+(?:```|~~~)|\{(?:code|noformat)[^}\n]*+\}|</?pre>")
+# People seldom write these: chained colons, `key=value`, or a label such as `curl: `.
 _MACHINE_MADE = re.compile(r"\S: \S.*: \S|\w=\S|^\S+: \S|: [A-Z\"'`]")
 
 
@@ -25,6 +26,7 @@ def find_symptoms(report: str, most: int = MOST_OF_REPORT) -> list[str]:
     failures = [
         failure
         for failure in read_report(piece)
+        # A line is inside a code fence if an odd number of fences stand above it.
         if _is_quoted_error(failure, is_fenced=bool(fences.searchsorted(failure.span[0], "right") % 2))
     ]
     # A warning is the symptom only of a report that quotes nothing worse.
@@ -33,17 +35,17 @@ def find_symptoms(report: str, most: int = MOST_OF_REPORT) -> list[str]:
     failures.sort(key=lambda failure: not (failure.head.is_marked or failure.frames))
     kept: dict[Failure, list[int]] = {}
     for failure in failures[: most * 4]:
-        gist = _gist(failure.essence())
-        if len(kept) < most and not any(_adds_nothing(gist, other) for other in kept.values()):
-            kept = {each: other for each, other in kept.items() if not _adds_nothing(other, gist)}
-            kept[failure] = gist
+        fixed_words = _fixed_words(failure.essential_lines())
+        if len(kept) < most and not any(_adds_nothing(fixed_words, other) for other in kept.values()):
+            kept = {each: other for each, other in kept.items() if not _adds_nothing(other, fixed_words)}
+            kept[failure] = fixed_words
     in_order = sorted(kept, key=lambda failure: failure.span)
     return list(dict.fromkeys(failure.excerpt[:LONGEST_SYMPTOM].strip() for failure in in_order))
 
 
-def repeats(symptom: str, other: str) -> bool:
+def is_repeat_of(symptom: str, other: str) -> bool:
     """Whether a symptom is the other, or a part of it, apart from names and values."""
-    return _adds_nothing(_gist(read_lines(symptom)), _gist(read_lines(other)))
+    return _adds_nothing(_fixed_words(read_lines(symptom)), _fixed_words(read_lines(other)))
 
 
 def says_nothing(symptom: str) -> bool:
@@ -53,7 +55,10 @@ def says_nothing(symptom: str) -> bool:
 
 
 def _is_quoted_error(failure: Failure, *, is_fenced: bool) -> bool:
-    """A person's "cannot save the form" reads like a program's, so outside a fence more is asked for."""
+    """Whether a program printed this, and the report's author did not write it.
+
+    A person's "cannot save the form" reads like a program's, so outside a code fence more evidence is needed.
+    """
     if failure.names_no_cause:
         return False
     first = failure.lines[0]
@@ -66,11 +71,15 @@ def _is_quoted_error(failure: Failure, *, is_fenced: bool) -> bool:
     )
 
 
-def _gist(lines: Sequence[LogLine]) -> list[int]:
+def _fixed_words(lines: Sequence[LogLine]) -> list[int]:
+    """The words that stay the same between two cases of an error, or all the words if there are none such."""
     fixed = (WordShape.PLAIN, WordShape.IDENTIFIER, WordShape.CODE, WordShape.FUNCTION)
     words = [word for line in lines if line.role != Role.ASIDE for word in line.words]
     return [word for word in words if word & SHAPE_MASK in fixed] or words
 
 
-def _adds_nothing(gist: list[int], other: list[int]) -> bool:
-    return set(gist) <= set(other) and Indel.distance(gist, other) == len(other) - len(gist)
+def _adds_nothing(fixed_words: list[int], other: list[int]) -> bool:
+    """Whether all the words stand in `other`, in the same order."""
+    return set(fixed_words) <= set(other) and Indel.distance(fixed_words, other) == len(other) - len(
+        fixed_words
+    )

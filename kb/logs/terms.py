@@ -19,9 +19,9 @@ Ids = NDArray[np.uint32]
 class TermKind:
     WORD: Final = 0
     PAIR: Final = 1
-    FRAME: Final = 2  # a pair within a stack trace
-    VALUE: Final = 3  # masked, so it may break a tie and never decides
-    LINE: Final = 4  # a whole message to the letter, likewise
+    FRAME: Final = 2  # A pair of words within a stack trace.
+    VALUE: Final = 3  # A masked word. It may break a tie, but never decides a match.
+    LINE: Final = 4  # A whole message, to the letter. It too only breaks ties.
 
 
 TERM = np.dtype([("id", "<u4"), ("kind", "u1"), ("weight", "u1")])
@@ -38,7 +38,7 @@ _KIND_OF_SHAPE = np.array([TermKind.WORD] * WordShape.VALUE + [TermKind.VALUE, T
 
 
 class Words(NamedTuple):
-    """Some lines' words in order, with the shape, weight and index in those lines of each."""
+    """The words of some lines, in order, as parallel arrays. `lines` holds the index of each word's line."""
 
     ids: Ids
     shapes: NDArray[np.uint8]
@@ -68,7 +68,7 @@ class Words(NamedTuple):
         kept = kinds == TermKind.WORD
         ids, weights, in_frame = self.ids[kept], self.weights[kept], self.shapes[kept] == WordShape.FUNCTION
         pair_kinds = np.where(in_frame[1:], np.uint8(TermKind.FRAME), np.uint8(TermKind.PAIR))
-        return _distinct(
+        return _heaviest_terms(
             np.concatenate([self.ids, pair_ids(ids)]),
             np.concatenate([self.weights, np.minimum(weights[:-1], weights[1:])]),
             np.concatenate([kinds, pair_kinds]),
@@ -76,19 +76,20 @@ class Words(NamedTuple):
 
 
 def pair_ids(ids: Ids) -> Ids:
+    """A hash of each id with the next, so there is one fewer than there are ids."""
     mixed = ids[:-1] * np.uint32(0x9E3779B1) + ids[1:]
     pairs: Ids = (mixed ^ (mixed >> 15)) * np.uint32(0x85EBCA6B)
     return pairs
 
 
 def unique(ids: Ids) -> Ids:
-    """As numpy.unique, which hashes and is several times slower on these."""
+    """The distinct ids, sorted. `numpy.unique` hashes, and is several times slower on these."""
     ids = np.sort(ids)
     return ids.compress(_is_last_of_its_value(ids))
 
 
-def holds(ordered: Ids, ids: Ids) -> NDArray[np.bool_]:
-    """Which of `ids` are among `ordered`."""
+def contains(ordered: Ids, ids: Ids) -> NDArray[np.bool_]:
+    """For each of `ids`, whether it is in the sorted array `ordered`."""
     if not len(ordered):
         return np.zeros(len(ids), bool)
     found: NDArray[np.bool_] = ordered.take(ordered.searchsorted(ids), mode="clip") == ids
@@ -96,19 +97,25 @@ def holds(ordered: Ids, ids: Ids) -> NDArray[np.bool_]:
 
 
 def places_of(ordered: Ids, many: Ids) -> NDArray[np.intp]:
-    """Where `many` holds one of `ordered`. A table of the low bits rules out most for less than a search."""
+    """The indexes at which `many` holds an id of the sorted array `ordered`.
+
+    A table of the ids' low bits rules most out first, which is cheaper than searching for each.
+    """
     maybe = np.zeros(_LOW_BITS + 1, bool)
     maybe[ordered & _LOW_BITS] = True
     places = np.flatnonzero(maybe.take(many & _LOW_BITS))
-    return places[holds(ordered, many[places])]
+    return places[contains(ordered, many[places])]
 
 
-def distinct(*parts: Terms) -> Terms:
+def merge_terms(*parts: Terms) -> Terms:
     """The terms of all these, each once at its greatest weight, ordered by id."""
-    return _distinct(*(np.concatenate([part[name] for part in parts]) for name in ("id", "weight", "kind")))
+    return _heaviest_terms(
+        *(np.concatenate([part[name] for part in parts]) for name in ("id", "weight", "kind"))
+    )
 
 
-def _distinct(ids: Ids, weights: NDArray[np.uint8], kinds: NDArray[np.uint8]) -> Terms:
+def _heaviest_terms(ids: Ids, weights: NDArray[np.uint8], kinds: NDArray[np.uint8]) -> Terms:
+    # Id, weight and kind are packed into one number. Once sorted, each id's last entry is its heaviest.
     keys = ids.astype(np.uint64) << 16 | weights.astype(np.uint16) << 8 | kinds
     keys.sort()
     keys = keys[_is_last_of_its_value(keys >> 16)]
@@ -125,7 +132,7 @@ def _is_last_of_its_value(ordered: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def line_weights(lines: Sequence[LogLine]) -> list[int]:
-    """Complaints weigh most, and a frame less the further it is from where things went wrong."""
+    """A weight for each line. Errors weigh most, and a frame less the further it is from the failed call."""
     weights: list[int] = []
     trace: list[int] = []
     innermost_last = False

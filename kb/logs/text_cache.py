@@ -9,7 +9,11 @@ _ENTRY_SIZE = 100
 
 
 class TextCache(dict[str, T]):
-    """Unlike `lru_cache`, it bounds the characters that it holds. When full, it starts anew."""
+    """A dictionary that computes a missing value.
+
+    Unlike `lru_cache`, it bounds the characters that it holds, and not the entries. When it is full, it is
+    emptied.
+    """
 
     def __init__(self, compute: Callable[[str], T], most_characters: int = 4_000_000) -> None:
         self._compute, self._most, self._held = compute, most_characters, 0

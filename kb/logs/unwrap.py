@@ -22,6 +22,8 @@ _CI_STAMP = re.compile(
       | \[(?:[a-z]++\ )?\d{4}-\d\d-\d\dT[\d:.]++Z\](?:\ |$))""",
     re.VERBOSE,
 )
+# This takes any number of prefixes, in any order: time stamps, levels, loggers' names, quoting and boxes. Its
+# groups give a `Message` its level, stamp and box, and `_from_text` unpacks them by position.
 _PREFIX = re.compile(
     rf"""(?:[ \t]*+(?:
         (?P<stamp>
@@ -66,9 +68,11 @@ _JSON_MESSAGES = (
 
 
 class Message(NamedTuple):
+    """A message without its prefixes, and what those said about it."""
+
     text: str
     level: str = ""
-    stamp: str = ""  # Lines that a logger wrote at once have the same one.
+    stamp: str = ""  # The logger's time stamp. Lines that it wrote at once have the same one.
     box: str = ""  # What a tool puts before each line of one report, such as `│` or `npm`.
 
 
@@ -134,5 +138,9 @@ def _json_messages(event: dict[str, Any]) -> Iterator[str]:
 
 
 def _inside(lines: list[str], outer: Message) -> list[Message]:
+    """The messages in lines that were nested in `outer`.
+
+    They take its stamp, its box and, by default, its level.
+    """
     inner = (message for line in lines for message in unwrap(without_ci_stamp(line)))
     return [outer._replace(text=each.text, level=each.level or outer.level) for each in inner]

@@ -30,14 +30,14 @@ class Window:
         return lines
 
     def below(self, line: LogLine) -> Iterator[LogLine]:
-        """The next few."""
+        """The messages after this one, up to eight lines down."""
         own = self.lines(line.number)
         yield from own[line.part + 1 : line.part + 1 + _LOOK_AHEAD]
         for number in range(line.number + 1, min(line.number + _LOOK_AHEAD, self.last) + 1):
             yield from self.lines(number)
 
     def above(self, line: LogLine, first: int) -> Iterator[LogLine]:
-        """Those before it, nearest first, back to the line numbered `first` at most."""
+        """The messages before this one, nearest first, back to the line numbered `first` at most."""
         first = max(first, self._earlier.first, line.number - _LOOK_BACK)
         if line.number >= first:
             yield from reversed(self.lines(line.number)[max(line.part - _LOOK_BACK, 0) : line.part])

@@ -15,7 +15,10 @@ SHAPE_MASK = (1 << SHAPE_BITS) - 1
 
 
 class WordShape:
-    """From VALUE on, a word is masked."""
+    """What kind of word something is.
+
+    Those from VALUE on are masked: they vary, so they never decide a match.
+    """
 
     PLAIN: Final = 0
     IDENTIFIER: Final = 1  # In snake_case or CamelCase.
@@ -27,9 +30,11 @@ class WordShape:
 
 
 WORD = re.compile(r"\w+")
+# A run is a word, or several that dots or slashes join, such as a path or a host's name.
 _RUN = re.compile(r"[\w@~%+-]++(?:[./\\]++[\w@~%+-]++)*+")
 _ID = re.compile(r"(?=\D*+\d)(?:0x|v(?=\d++\.\d))?[0-9a-f.-]++")
 _PACKAGE = re.compile(r"(?:[a-z][a-z0-9_]*+[./]){2,}+(?=[A-Z])")
+# This is a word with a small number in it, such as `ec2` or `v1beta1`, unlike a random one.
 _NUMBERED_WORD = re.compile(r"(?![0-9a-fA-F]{4,}$)[^\W\d]++\d{1,3}+[^\W\d]*+|[a-z]\d[a-z]{4,}+\d")
 _CAMEL_HUMP = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _PART = re.compile(r"[A-Z]+(?![^\W\d_A-Z])\d*|[A-Z]?[^\W\d_A-Z]+\d*|\d+")
@@ -45,15 +50,17 @@ def word_id(word: str) -> int:
 
 
 def packed(word: str, shape: int) -> int:
-    """The word's id, shifted to make room for its shape."""
+    """One number for a word: its id in the high bits, and its shape in the low three."""
     return crc32(word.lower().encode()) << SHAPE_BITS | shape
 
 
 def words_in(text: str) -> Iterable[int]:
+    """The packed words of a text, without looking for codes such as the 137 of "exit code 137"."""
     return chain.from_iterable(map(_PACKED.__getitem__, text.split()))
 
 
 def words_of(message: str) -> Iterable[int]:
+    """The packed words of a message, with its codes kept whole."""
     return words_in(_spaced(message))
 
 
@@ -86,7 +93,10 @@ _PACKED = TextCache(_packed_words, most_characters=12_000_000)
 
 
 def _words(chunk: str) -> Iterator[tuple[str, int, str]]:
-    """For text without spaces: what each word is compared as, its shape, and how it is written."""
+    """Splits text without spaces into words.
+
+    Each is the stem that is compared, its shape and its spelling.
+    """
     if chunk[0] == _CODE_MARK:
         yield chunk[1:], WordShape.CODE, chunk[1:]
         return
@@ -109,13 +119,15 @@ def _words(chunk: str) -> Iterator[tuple[str, int, str]]:
 
 
 def _label_words(label: str, *, in_name: bool) -> Iterator[tuple[str, int, str]]:
+    """The words of one label, which is what stands between the dots of a host's name or a path."""
     words = WORD.findall(label)
     stems = [_stem(word) for word in words]
     if all(stems):
         for word, stem in zip(words, stems, strict=True):
             yield stem, _shape(stem, in_name=in_name or len(words) > 1), word
         return
-    # One random part makes an id of all of `ap-south-1a`, and of all but the start of `router-5d8f7c-xkcdq`.
+    # A random part masks the whole label, as in `ap-south-1a`. A long first word, such as the `router` of
+    # `router-5d8f7c-xkcdq`, is also kept as a name.
     if len(stems[0]) > 3:
         yield stems[0], WordShape.NAME, words[0]
     yield label, WordShape.VALUE, label
@@ -130,7 +142,10 @@ def _shape(stem: str, *, in_name: bool) -> int:
 
 
 def _stem(word: str) -> str:
-    """The word without its counters and random parts. `ec2`, `x509`, `k8s` and `v1beta1` have none."""
+    """The word without its counters and random parts, or "" if nothing is left.
+
+    `ec2` and `k8s` stay whole.
+    """
     if word.isalpha() or is_code(word) or word.startswith(("_ZN", "__ZN")):
         return word
     return "_".join([part for part in word.split("_") if part.isalpha() or _NUMBERED_WORD.fullmatch(part)])

@@ -35,20 +35,24 @@ def is_broken(above: LogLine, line: LogLine) -> bool:
 
 
 def mend(above: LogLine, line: LogLine) -> None:
+    """Joins `line` onto the one above."""
     above.message += line.message
     above.last, above.width = line.number, line.width
-    line.last = 0  # It is no line of its own any more.
+    line.last = 0  # This marks it as no longer a line of its own.
     above.role = max(above.role, role_of(above.message)) if above.role != Role.FRAME else above.role
 
 
 def _ends(above: str, below: str) -> tuple[str, str]:
+    """The last word above and the first word below, or two empty strings."""
     last, first = _LAST_WORD.search(above[-30:]), _FIRST_WORD.match(below)
     return (last[0].lower(), first[0]) if last and first else ("", "")
 
 
 def _are_words(above: str, below: str) -> bool:
+    """Whether both sides of the break are common words in themselves."""
     return all(each in common_words() and (len(each) > 1 or each == "a") for each in _ends(above, below))
 
 
 def _splits_a_word(above: str, below: str) -> bool:
+    """Whether the two sides of the break make a common word only together, as "conne" and "ction" do."""
     return "".join(_ends(above, below)) in common_words() and not _are_words(above, below)

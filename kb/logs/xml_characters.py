@@ -1,4 +1,4 @@
-"""Trackers and test runners copy control characters from logs into XML, though it forbids them."""
+"""Removes the control characters that XML forbids. Trackers and test runners copy them in from logs."""
 
 import re
 

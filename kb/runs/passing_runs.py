@@ -17,7 +17,9 @@ _REMEMBERED = timedelta(days=30)
 def set_aside_harmless(logs: Sequence[ParsedLog], job: str, viewer: Viewer, *, has_failed: bool) -> None:
     """A job that failed keeps a cause: its exit status or, for lack of one, these same errors."""
     standing = (
-        [each for log in logs if not log.test for each in log.failures if each.stands] if job.strip() else []
+        [each for log in logs if not log.test for each in log.failures if each.needs_explanation]
+        if job.strip()
+        else []
     )
     passed = Occurrence.objects.visible_to(viewer).filter(
         run__name=job.strip(), run__failed=False, harmless=True, day__gte=timezone.localdate() - _REMEMBERED
@@ -34,6 +36,6 @@ def set_aside_harmless(logs: Sequence[ParsedLog], job: str, viewer: Viewer, *, h
         failure.set_aside = _REASON
     for log in logs if survived else ():
         log.blame_exits_without_cause()
-    if has_failed and not any(each.stands for log in logs for each in log.failures):
+    if has_failed and not any(each.needs_explanation for log in logs for each in log.failures):
         for failure in survived:
             failure.set_aside = ""

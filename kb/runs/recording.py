@@ -174,9 +174,9 @@ def _failures(names: Sequence[str], readings: Sequence[AudienceAnswers]) -> list
                         attributions,
                         answer is not reading.public,
                     )
-    return sorted(found.values(), key=lambda each: (not each.attributions, not each.failure.stands))[
-        :MOST_FAILURES
-    ]
+    return sorted(
+        found.values(), key=lambda each: (not each.attributions, not each.failure.needs_explanation)
+    )[:MOST_FAILURES]
 
 
 def _save(report: Run) -> tuple[Run, bool]:

@@ -82,7 +82,7 @@ class Matcher:
             ruled_out=frozenset(ruled_out),
             dismissed=dismissed,
             line_counts={each.log.name: len(each.log.lines) for each in shown if not each.log.test},
-            stating="\n".join(log.lines.held() for log in logs),
+            stating="\n".join(log.lines.kept_text() for log in logs),
         )
 
     def _overrule(
@@ -138,6 +138,8 @@ def _count_omitted(paste: Paste, failures: list[AnsweredFailure]) -> int:
         for number in range(each.lines[0], each.lines[1] + 1)
     }
     unasked = [
-        each for each in paste.omitted if each.stands and (each.log.name, each.failure.span[0]) not in known
+        each
+        for each in paste.omitted
+        if each.needs_explanation and (each.log.name, each.failure.span[0]) not in known
     ]
     return len(unasked) + sum(log.omitted for log in paste.logs)

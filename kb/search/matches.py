@@ -80,7 +80,7 @@ class AnsweredFailure:
     shared_by_several: bool = False  # Unrelated bugs quote this same error.
 
     @property
-    def stands(self) -> bool:
+    def needs_explanation(self) -> bool:
         """Whether it needs an explanation."""
         return not (self.is_consequence or self.set_aside)
 
@@ -127,4 +127,6 @@ class Answer:
     @property
     def unexplained(self) -> int:
         """How many failures have nothing known, leaving out consequences and what the job survived."""
-        return self.omitted_failures + sum(each.stands and not each.is_known for each in self.failures)
+        return self.omitted_failures + sum(
+            each.needs_explanation and not each.is_known for each in self.failures
+        )

@@ -40,9 +40,9 @@ class Passage:
         return self.failure.is_error and not self.is_stretch
 
     @property
-    def stands(self) -> bool:
+    def needs_explanation(self) -> bool:
         """Whether it needs an explanation."""
-        return self.failure.stands and not self.is_stretch
+        return self.failure.needs_explanation and not self.is_stretch
 
     @property
     def rank(self) -> tuple[bool, bool]:
@@ -55,7 +55,7 @@ class Passage:
 
     @cached_property
     def lines(self) -> Sequence[LogLine]:
-        return self.failure.essence()
+        return self.failure.essential_lines()
 
     @cached_property
     def terms(self) -> Terms:
@@ -138,7 +138,7 @@ class Paste:
             self.passages = [Passage(Failure(said, is_error=False), log)]
         elif len(said) <= _FEW_LINES and not any(passage.is_failure for passage in self.passages):
             for passage in self.passages:
-                passage.failure.is_error = passage.failure.lines[0].role == Role.GRUMBLE
+                passage.failure.is_error = passage.failure.lines[0].role == Role.SUSPECT
 
 
 def _distinct_passages(logs: Sequence[ParsedLog]) -> list[Passage]:
@@ -153,7 +153,7 @@ def _distinct_passages(logs: Sequence[ParsedLog]) -> list[Passage]:
         return [passage for _, passage in placed]
     placed.sort(
         key=lambda each: (
-            not each[1].stands,
+            not each[1].needs_explanation,
             not each[1].is_failure,
             bool(each[1].failure.set_aside),
             each[0],

@@ -56,7 +56,7 @@ class Presenter:
             needs_more_log=len(holding) > 1 >= len(quoting) and not any(each.is_known for each in findings),
             matches=self.matches(findings),
             set_aside=failure.set_aside,
-            step=failure.where,
+            step=failure.step_name,
             file=passage.log.name,
             other_files=list(
                 dict.fromkeys(log.name for log in passage.other_logs if log.name != passage.log.name)

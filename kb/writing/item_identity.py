@@ -6,7 +6,7 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from kb.logs.symptoms import repeats
+from kb.logs.symptoms import is_repeat_of
 from kb.records import (
     CommentRecord,
     DismissedErrorRecord,
@@ -65,7 +65,7 @@ def is_same_error(one: object, other: object) -> bool:
     """Whether two symptoms differ only in their names, their values and the lines around the error."""
     if not (isinstance(one, SymptomRecord) and isinstance(other, SymptomRecord) and one.text and other.text):
         return False
-    return repeats(one.text, other.text) or repeats(other.text, one.text)
+    return is_repeat_of(one.text, other.text) or is_repeat_of(other.text, one.text)
 
 
 def _retells(written: VerificationRecord, mined: VerificationRecord) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb.logs.symptoms import find_symptoms, repeats
+from kb.logs.symptoms import find_symptoms, is_repeat_of
 from tests.logs.logs import causes, failures
 
 # Each failure as its program prints it, with the headline that it should get.
@@ -237,7 +237,7 @@ def test_repeats_and_bare_headlines_fold_into_one_symptom():
     error = 'Error: Invalid plan\n  the attribute tags_all of "{}" changed'
     report = "\n\n".join(["Error: Invalid plan", error.format("shop-api"), error.format("shop-cron")])
     assert find_symptoms(report) == [error.format("shop-api")]
-    assert not repeats(error.format("a").replace("tags_all", "user_data"), error.format("a"))
+    assert not is_repeat_of(error.format("a").replace("tags_all", "user_data"), error.format("a"))
 
 
 def test_a_report_without_an_error_has_no_symptom():

@@ -38,7 +38,7 @@ def test_the_failed_step_has_the_cause_and_a_passed_one_is_set_aside(lines, fill
 
 
 def test_a_failure_names_its_step():
-    assert failures(*JOBS["github"])[0].where == "Run ./ship"
+    assert failures(*JOBS["github"])[0].step_name == "Run ./ship"
 
 
 def test_a_second_failed_step_is_not_explained_by_the_first():

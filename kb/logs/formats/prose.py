@@ -31,6 +31,7 @@ _CUES = AhoCorasick(
         "following",
     ]
 )
+# This matches a heading, a question, a bold label, "Expected results", or words such as "I" and "thanks".
 _PROSE = re.compile(
     r"""(?ix) \#{1,4}\ [a-z] | h[1-6]\.\ ?\w | [^:=]{8,200}\?(?:\ |$) | \*\*[\w\ ]++:?\*\*
       | \W*+(?:expected|actual|additional|steps\ to|how\ to)\ (?:results?|behaviou?r|info\w*+|repro\w*+)\W*+$

@@ -19,7 +19,7 @@ from kb.logs.frames import frame_of
 from kb.logs.roles import Role
 from kb.logs.text_cache import TextCache
 
-# The first rule that matches decides.
+# The first rule that matches decides, so particular tools come before the general wording.
 _COMMANDS = [rule for rule in system.RULES if rule.role == Role.COMMAND]
 _ERRNO = [rule for rule in system.RULES if rule.role == Role.COMPLAINT]
 RULES = [
@@ -35,14 +35,15 @@ RULES = [
     *wording.RULES,
     *_ERRNO,
 ]
-_GRUMBLES = wording.GRUMBLES.split("|")
-_RULES_BY_CUE: dict[str, list[int]] = {cue: [] for cue in _GRUMBLES}
+_ERROR_WORDS = wording.ERROR_WORDS.split("|")
+_RULES_BY_CUE: dict[str, list[int]] = {cue: [] for cue in _ERROR_WORDS}
 for _number, _rule in enumerate(RULES):
     for _cue in _rule.cues.lower().split("|"):
         _RULES_BY_CUE.setdefault(_cue, []).append(_number)
 _FINDER = AhoCorasick(list(_RULES_BY_CUE))
 _RULES_OF_CUE = list(_RULES_BY_CUE.values())
 
+# These lines are known by their form, and need no cue. Each group is named for the role that it gives.
 _BY_SHAPE = re.compile(
     r"""(?P<BOUNDARY>
         (?:(?:```|~~~)\ ?[\w-]*+ | [╷╵] | \{(?:code|noformat|quote|panel)[^}]*+\} | </?(?:pre|details|code)>)$
@@ -59,6 +60,7 @@ _BY_SHAPE = re.compile(
     )""",
     re.VERBOSE,
 )
+# This matches a labelled part of an error, such as `Expected: 3` or `reason=timeout`.
 _DETAIL = re.compile(
     r"""(?ix) (?:expected|actual|received|but\ was|got|want|left|right|diff|symbol|location|required|found|reason
         |message|details?|cause|code|status(?:\ ?code)?|error\ ?code|request\ ?id|std(?:out|err)|output)\s*+[:=]
@@ -67,15 +69,17 @@ _DETAIL = re.compile(
 _SOURCE_CODE = re.compile(
     r"//|/\*|.*(?:\);|\) ?\{)$|(?:echo|raise|throw|except|catch|import|def|return|assert) "
 )
-_NONE_OF_IT = re.compile(
+# This matches where an error word says that there was none, as in "0 errors" or `failed=0`.
+_NEGATED = re.compile(
     r"(?<=\b0 )|(?<=\bno )(?:error|fail)|\w++\"?[:=] *+(?:0|null|none|false|<nil>)(?![\w.:])"
 )
 _STARTS_A_NAME = re.compile(r"[a-z]++-[a-z0-9]")
+# The costlier patterns look at only this many characters of a message.
 _START = 600
 
 
 def _role_of(message: str) -> int:
-    """`message` is not indented."""
+    """The role of a message, judged without its neighbours. The message must not be indented."""
     if not message:
         return Role.BLANK
     if frame_of(message) is not None:
@@ -94,12 +98,19 @@ def _role_of(message: str) -> int:
     role = next((RULES[n].role for n in numbers if RULES[n].compiled.match(message)), None)
     if role is not None and role not in (Role.COMPLAINT, Role.TEST, Role.DIAGNOSTIC):
         return role
-    grumbles = any(cue < len(_GRUMBLES) and _grumbles_at(start, message, lowered) for cue, start, _ in found)
-    if grumbles and len(message) < _START and message[0] != "•" and wording.only_reports_failure(lowered):
+    has_error_word = any(
+        cue < len(_ERROR_WORDS) and _is_error_word_at(start, message, lowered) for cue, start, _ in found
+    )
+    if (
+        has_error_word
+        and len(message) < _START
+        and message[0] != "•"
+        and wording.only_reports_failure(lowered)
+    ):
         return Role.BANNER if message.endswith(":") or lowered.endswith("failing") else Role.WRAPPER
     if role in (Role.TEST, Role.DIAGNOSTIC):
         return role
-    return _unmarked_role(message, complains=role is not None, grumbles=grumbles)
+    return _unmarked_role(message, complains=role is not None, has_error_word=has_error_word)
 
 
 role_of = TextCache(_role_of).__getitem__
@@ -109,17 +120,21 @@ def is_detail(message: str) -> bool:
     return bool(_DETAIL.match(message))
 
 
-def _unmarked_role(message: str, *, complains: bool, grumbles: bool) -> int:
-    if (complains or grumbles) and not _SOURCE_CODE.match(message):
+def _unmarked_role(message: str, *, complains: bool, has_error_word: bool) -> int:
+    """The role of a line that no tool's rule marks as an error, judged by its wording alone."""
+    if (complains or has_error_word) and not _SOURCE_CODE.match(message):
         if complains or wording.COMPLAINT.match(message, 0, _START):
-            return Role.WARNING if wording.SHRUG.match(message) else Role.COMPLAINT
+            return Role.WARNING if wording.CARRIES_ON.match(message) else Role.COMPLAINT
         if not _DETAIL.match(message):
-            return Role.GRUMBLE
+            return Role.SUSPECT
     return Role.DETAIL if _DETAIL.match(message) else Role.PLAIN
 
 
-def _grumbles_at(start: int, message: str, lowered: str) -> bool:
-    """False for "0 errors", and in names such as `test_error_page`, `error-prone` and `v2.1+incompatible`."""
+def _is_error_word_at(start: int, message: str, lowered: str) -> bool:
+    """Whether the error word at `start` is meant as one.
+
+    It is not in "0 errors", or in a name such as `test_error_page`, `error-prone` or `v2.1+incompatible`.
+    """
     before = message[start - 1 : start]
     is_within = (before.isalnum() and not message[start : start + 1].isupper()) or before in tuple("_-/.+")
-    return not (is_within or _NONE_OF_IT.match(lowered, start) or _STARTS_A_NAME.match(message, start))
+    return not (is_within or _NEGATED.match(lowered, start) or _STARTS_A_NAME.match(message, start))

@@ -1,6 +1,7 @@
-"""How tools name the module, package, header, command or symbol that an error is about.
+"""Finds the subject of an error: the module, package, header, command or symbol that it is about.
 
-The user's own names vary between two cases of one error. These names do not: another one is another error.
+The user's own names vary between two cases of one error, but a subject does not: "No module named yaml" and
+"No module named six" are different errors.
 """
 
 import re
@@ -28,7 +29,7 @@ _AFTER = (
     *(".h: no such file", ".hpp: no such file", " file not found", " was not found in the pkg-config"),
     " is not defined",
 )
-# The first symbol that a compiler quotes in an error about a line of source.
+# This takes the first symbol that a compiler quotes in an error about a line of source.
 _QUOTED_SYMBOL = re.compile(
     r"(?:\S+\.\w{1,4}[:(][\d:,) ]++-? ?error(?: [a-z]++\d++)?|error\[e\d++\]): (?!internal)"
     r"[^'`\u2018]{0,100}+['`\u2018](\w[\w:.]*+)"
@@ -40,7 +41,10 @@ _LONGEST_NAME = 200
 
 
 def subjects_of(message: str) -> set[str]:
-    """In lower case. A path that begins with a dot or a slash is the user's own, and is left out."""
+    """The subjects that a message names, in lower case.
+
+    A path that begins with a dot or a slash is the user's own, and is left out.
+    """
     lowered = message.lower()
     names = {symbol[1]} if (symbol := _QUOTED_SYMBOL.match(lowered, 0, 1000)) else set()
     for phrase, start, end in _FINDER.find_matches_as_indexes(lowered):

@@ -3,6 +3,7 @@
 from kb.logs.formats.rule import Rule
 from kb.logs.roles import Role
 
+# This look-ahead refuses a line that counts any failures, such as "2 failed" or "Errors: 1".
 _NONE_FAILED = r"(?!.*(?:\b[1-9]\d*+ (?i:fail|error)|(?i:fail\w*+|errors?)[:=] *+[1-9]))"
 
 RULES = [
@@ -61,5 +62,6 @@ RULES = [
     Rule(Role.DIAGNOSTIC, "E   ", r"E {3}"),
 ]
 
-# Mocha, RSpec and PHPUnit number their failures, and so do people their steps: it counts only in such a list.
+# Mocha, RSpec and PHPUnit number their failures as `1) …`. People number their steps too, so this is no rule:
+# `kb.logs.continuation` applies it only among failed tests.
 NUMBERED = r"\d++\) \S"

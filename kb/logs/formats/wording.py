@@ -1,4 +1,4 @@
-"""What no single tool owns: the ways in which programs say that something went wrong."""
+"""The ways in which any program, whatever its tool, says that something went wrong."""
 
 import re
 
@@ -11,13 +11,14 @@ _STATES = (
     "not available|not installed|not recognized|not valid|not satisf|no such|denied|refused|forbidden|"
     "unauthorized|exceeded|unavailable|rejected"
 )
-_GRUMBLES = (
+_SINGLE_WORDS = (
     "fail|error|exception|fatal|panic|abort|crash|invalid|unexpected|undefined|unknown|unsupported|illegal|"
     "killed|was cancel|missing|timeout|mismatch|unrecognized|unresolved|incompatible|corrupt|out of"
 )
-GRUMBLES = f"{_GIVES_UP}|{_STATES}|{_GRUMBLES}"
+ERROR_WORDS = f"{_GIVES_UP}|{_STATES}|{_SINGLE_WORDS}"
 # Compilers and shells translate the label "error:". The scan folds only ASCII letters, so Russian is here twice.
 _TRANSLATED = "fehler|erreur|errore|erro|fout|błąd|hata|chyba|Ошибка|ошибка|ОШИБКА|错误|錯誤|エラー|오류"
+# This matches up to the start of a clause: the line's start, or what follows a colon, a comma or the like.
 _CLAUSE = r"(?:\W*+|.*?(?:[:\]=,;] *+[\"']?| - ))"
 
 RULES = [
@@ -44,12 +45,14 @@ RULES = [
     Rule(Role.DIAGNOSTIC, "sqlstate|ora-", r"(?:.*\s)?(?:SQLSTATE\[\w{5}\]|ORA-\d{5}):"),
 ]
 
+# A complaint gives up ("cannot open …"), says "failed with …", or chains reasons with colons.
 COMPLAINT = re.compile(
     rf"""(?ix) {_CLAUSE}(?:{_GIVES_UP.replace(" ", "[ ]")}|error\ (?:while|when|in|on|\w+ing)|an?\ \w*+\ ?error\ (?:has\ )?occur)\b
       | .*\b(?:failed|failure|error)(?::\ \S|\ (?:with|because|due\ to|after|to)\b)
-      | (?=.*\S:\ .*\S:\ ) | (?:\S+:\ |.*\berr(?:or)?=)(?:.*\b)?(?:{GRUMBLES.replace(" ", "[ ]")})"""
+      | (?=.*\S:\ .*\S:\ ) | (?:\S+:\ |.*\berr(?:or)?=)(?:.*\b)?(?:{ERROR_WORDS.replace(" ", "[ ]")})"""
 )
-SHRUG = re.compile(
+# A complaint with one of these phrases is only a warning, since the program went on.
+CARRIES_ON = re.compile(
     r"(?i).*(?:\b(?:skipping|ignoring|falling back|using (?:the )?default|continuing|will retry with|can be (?:safely )?ignored)\b)"
 )
 
@@ -67,6 +70,7 @@ _BOOKKEEPING = frozenset(
     your""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
+# These are the names of commands, steps and targets, as in `Command "build" failed`.
 _NAMES = re.compile(
     r"""(?:(?<=command )|(?<=step )|(?<=stage )|(?<=task )|(?<=target ))(?:".*"|['`‘].*['`’]|\S++(?= failed))|^\S*makefile:\S++"""
 )
@@ -74,6 +78,9 @@ _ALL_WRAPPING = re.compile(r"(?:(?:failed|unable) to [^:]++(?::\s*+|$)){3,}+")
 
 
 def only_reports_failure(lowered: str) -> bool:
-    """True of a runner's totals, and of a wrapped error that is all wrapping and names no cause."""
+    """Whether a line says that something failed, but not how.
+
+    A runner's totals do, and so does a chain such as "failed to a: failed to b: failed to c".
+    """
     words = _WORD.finditer(_NAMES.sub("", lowered))
     return all(word[0] in _BOOKKEEPING for word in words) or bool(_ALL_WRAPPING.fullmatch(lowered))

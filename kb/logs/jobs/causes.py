@@ -11,6 +11,7 @@ from kb.logs.jobs.weights import BLAME
 from kb.logs.lines import LogLine
 from kb.logs.roles import Role
 
+# An error this many lines from a step's last output counts as being at its end.
 _NEAR = 10
 _EXIT_STATUS = re.compile(r"exit (?:status|code):? ?\d++\W*+$")
 
@@ -51,10 +52,14 @@ def in_order_of_blame(
 def _causes_of(
     step: Step, failures: list[Failure], last_words: list[LogLine], *, lacks_cause: bool
 ) -> list[Failure]:
-    """A step that failed always has one: if no error explains it, then whatever it printed last."""
+    """The failures that may have ended one step.
+
+    The others are marked as consequences. A step that failed always has a cause: if no error explains it,
+    then whatever it printed last is taken as a guess.
+    """
     wrappers = [each for each in failures if each.names_no_cause]
     causes = [each for each in failures if not each.names_no_cause]
-    own = [each for each in causes if not step.holds_in_clean_up(each.span[0])]
+    own = [each for each in causes if not step.is_in_clean_up(each.span[0])]
     # A complaint that is neither marked as an error nor near the end is a poor explanation.
     end = last_words[0].number - _NEAR if last_words else 0
     if any(each.head.is_marked or each.frames or each.span[1] >= end for each in own):
@@ -74,10 +79,13 @@ def _causes_of(
 
 
 def blame_features(causes: Sequence[Failure], failures: Sequence[Failure]) -> list[dict[str, float]]:
-    """For causes in the order of the log."""
+    """The features that `BLAME` weighs, for each cause. The causes must be in the order of the log.
+
+    Counts are taken as logarithms and divided, so that every feature stays near the range from 0 to 1.
+    """
     ends: dict[Step, int] = {}
     for each in failures:
-        if each.is_consequence and not each.step.holds_in_clean_up(each.span[0]):
+        if each.is_consequence and not each.step.is_in_clean_up(each.span[0]):
             ends[each.step] = max(each.span[0], ends.get(each.step, 0))
     seen: set[tuple[Step, int]] = set()
     features = []

@@ -21,7 +21,10 @@ _MOST_WAITING = 1000
 
 
 class Survival:
-    """An error between two results of tests was printed by a passing test if neither is a failure."""
+    """Sets aside the failures that later lines show to be harmless.
+
+    An error between two results of tests was printed by a passing test if neither result is a failure.
+    """
 
     def __init__(self) -> None:
         self._is_testing = False
@@ -55,7 +58,7 @@ class Survival:
             self._retried_at = 0
 
     def note_line(self, line: LogLine) -> None:
-        """Take in a line that is part of no failure."""
+        """Takes in a line that is part of no failure, and may show that a test passed or a retry worked."""
         if line.role == Role.PASSED:
             _set_aside(self._since_result, TEST_PASSED)
         elif line.role == Role.PASSED_ON_RETRY:

@@ -7,27 +7,30 @@ from functools import cached_property
 
 
 class JobEvent(Enum):
-    SYSTEM = auto()  # Only shows which system wrote the log.
+    SYSTEM = auto()  # The marker only shows which system wrote the log.
     STEP = auto()  # A step begins. The pattern's group, if any, is its name.
-    ECHOED_STEP = auto()  # The same, and its script is printed first.
+    ECHOED_STEP = auto()  # A step begins, and its script is printed first.
     ECHO = auto()  # A script is printed.
     ECHO_END = auto()
-    HEADING = auto()  # Names what follows, and says nothing of what went before.
+    HEADING = auto()  # The marker names what follows, and says nothing of what went before.
     PARALLEL = auto()  # From here, steps print at the same time.
     PARALLEL_END = auto()
     CLEAN_UP = auto()  # What follows runs whether the step before it passed or failed.
     STEP_FAILED = auto()
     STEP_PASSED = auto()
-    STEP_SKIPPED = auto()  # Because the one before it failed.
+    STEP_SKIPPED = auto()  # A step is skipped because the one before it failed.
     JOB_PASSED = auto()
     UNSTABLE = auto()  # The job went on after a failure that still counts.
 
 
 @dataclass
 class Marker:
-    """`cues` are as in a format's rule. A marker that is not `distinct` counts only in its system's log."""
+    """A line by which a CI system reports an event. `cues` are as in `kb.logs.formats.rule.Rule`.
 
-    mark: JobEvent
+    A `distinct` marker shows which system wrote the log. Any other counts only once that is known.
+    """
+
+    event: JobEvent
     cues: str
     pattern: str
     distinct: bool = True
@@ -39,7 +42,7 @@ class Marker:
 
 @dataclass(eq=False)
 class CiSystem:
-    """If it `reports_failed_steps`, then a step that ends without such a report has passed."""
+    """A CI system and its markers. If it `reports_failed_steps`, a step that ends unreported has passed."""
 
     name: str
     markers: list[Marker]
@@ -47,7 +50,7 @@ class CiSystem:
     refines: str = ""  # The system that its log is taken for until a distinct marker comes.
 
 
-# The start of a line, or of what follows the system's own time stamp.
+# This matches the start of a line, or of what follows the system's own time stamp.
 _START = r"(?:^|\r|Z\]? (?:\d\d[OE][+ ])?)"
 _JENKINS = [
     Marker(JobEvent.PARALLEL, "] parallel", r"\[Pipeline\] parallel", distinct=False),

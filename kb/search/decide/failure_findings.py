@@ -111,7 +111,7 @@ def _add_what_known_reports_quote(failures: dict[Passage, list[Finding]], report
 def _let_explain_exit(stretch: Passage, passages: Sequence[Passage]) -> None:
     """The cause of an exit status may be no marked failure, and come to light only by being known."""
     number = stretch.failure.span[0]
-    stretch.failure.set_aside = stretch.failure.set_aside or stretch.log.survived(number)
+    stretch.failure.set_aside = stretch.failure.set_aside or stretch.log.sign_of_survival(number)
     for failure in (
         each.failure for each in passages if each.log is stretch.log and not stretch.failure.set_aside
     ):
@@ -142,7 +142,7 @@ def _main_line(comparison: Comparison) -> int:
 
 
 def _complaints(failure: Failure) -> list[LogLine]:
-    return [line for line in failure.said if line.role >= Role.GRUMBLE] or failure.said
+    return [line for line in failure.cause_lines if line.role >= Role.SUSPECT] or failure.cause_lines
 
 
 def _symptom_words(finding: Finding) -> set[int]:

@@ -24,11 +24,13 @@ def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) ->
 
     `bug_words` are in the known bugs' reports, and `matched_lines` number the lines that those match.
     """
-    covered = [line for line in failure.said if line.number in matched_lines or is_covered(line, bug_words)]
+    covered = [
+        line for line in failure.cause_lines if line.number in matched_lines or is_covered(line, bug_words)
+    ]
     numbers = {line.number for line in covered}
     left = [
         line
-        for line in failure.said
+        for line in failure.cause_lines
         if line.number not in numbers and _is_own_complaint(line, failure, bug_words)
     ]
     if failure.head in left and covered:
@@ -57,7 +59,7 @@ def _is_own_complaint(line: LogLine, failure: Failure, bug_words: set[int]) -> b
     if line.role < Role.COMPLAINT or line.role == Role.TEST or line.message.endswith(":"):
         return False
     if line.role == Role.CAUSE:
-        return line is [each for each in failure.said if each.role >= Role.CAUSE][-1]
+        return line is [each for each in failure.cause_lines if each.role >= Role.CAUSE][-1]
     if any(each.role == Role.FRAME for each in failure.lines):
         return _happened_later(line, failure) and share_held(line, bug_words) < _UNRELATED_BELOW
     return not line.box and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])

@@ -27,7 +27,7 @@ class Statement:
         self.failure = Failure(list(lines))
         said = [
             (word, line)
-            for line in self.failure.said
+            for line in self.failure.cause_lines
             for word in line.words
             if word & SHAPE_MASK < WordShape.VALUE
         ][:MOST_WORDS]
@@ -78,11 +78,11 @@ class Statement:
         """The places of the last few words of its last complaint. A wrapped error ends with its cause."""
         chain = [
             line
-            for line in self.failure.said
+            for line in self.failure.cause_lines
             if line.role in (Role.EXCEPTION, Role.CAUSE) and len(line.words) > 3
         ]
         places = [n for n, line in enumerate(self.lines) if not chain or line is chain[-1]]
-        complaints = [n for n in places if self.lines[n].role >= Role.GRUMBLE] or places
+        complaints = [n for n in places if self.lines[n].role >= Role.SUSPECT] or places
         return [n for n in complaints if self.shapes[n] != WordShape.NAME][-5:]
 
     @cached_property
@@ -91,10 +91,12 @@ class Statement:
 
     @cached_property
     def ports(self) -> set[int]:
-        about_connecting = (line.message for line in self.failure.said if "conn" in line.message.lower())
+        about_connecting = (
+            line.message for line in self.failure.cause_lines if "conn" in line.message.lower()
+        )
         return {int(port) for message in about_connecting for port in _PORT.findall(message[:1000])}
 
     @cached_property
     def subjects(self) -> set[str]:
         """The modules, packages, headers, commands and symbols that it is about."""
-        return {name for line in self.failure.said for name in subjects_of(line.message)}
+        return {name for line in self.failure.cause_lines for name in subjects_of(line.message)}

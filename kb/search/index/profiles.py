@@ -11,7 +11,7 @@ from kb.logs.reader import read_lines
 from kb.logs.roles import Role
 from kb.logs.shingles import shingles_of
 from kb.logs.symptoms import LONGEST_SYMPTOM
-from kb.logs.terms import TERM, Ids, TermKind, Terms, Words, distinct, holds, unique
+from kb.logs.terms import TERM, Ids, TermKind, Terms, Words, contains, merge_terms, unique
 
 # Raise this whenever the same bug would get another profile or other terms: stored entries are then rebuilt.
 ANALYSIS_VERSION = 2
@@ -77,7 +77,7 @@ def profile_of(
     if not parts[False]:
         shingles[False] = [shingles_in(title_lines), shingles_in(report_lines[:30])[:_SHINGLES_OF_REPORT]]
 
-    report = distinct(report, *parts[False]) if parts[False] else report
+    report = merge_terms(report, *parts[False]) if parts[False] else report
     terms = [
         _searchable(heading),
         in_title(heading["id"][heading["kind"] == TermKind.WORD]),
@@ -88,8 +88,8 @@ def profile_of(
         keys_of(np.concatenate(shingles[False]), Shelf.RESTRICTED_SHINGLES if restricted else Shelf.SHINGLES),
     ]
     if parts[True]:
-        secret = distinct(*parts[True])
-        secret = secret[~holds(report["id"], secret["id"])]
+        secret = merge_terms(*parts[True])
+        secret = secret[~contains(report["id"], secret["id"])]
         parts[True].append(_rows(secret, REPORT))
         keys.append(keys_of(_searchable(secret), Shelf.RESTRICTED_TERMS))
         keys.append(keys_of(np.concatenate(shingles[True]), Shelf.RESTRICTED_SHINGLES))
@@ -107,7 +107,7 @@ def shingles_in(lines: Sequence[LogLine]) -> Ids:
 def _is_quoted(lines: Sequence[LogLine], rows: Rows, body: str, report: Terms) -> bool:
     """Only the start of a long report has terms, so its text is searched too."""
     ids = _searchable(rows)
-    return holds(report["id"], ids).sum() >= 0.9 * len(ids) or all(
+    return contains(report["id"], ids).sum() >= 0.9 * len(ids) or all(
         line.message[:60] in body for line in lines[:10]
     )
 

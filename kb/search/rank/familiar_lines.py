@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kb.logs.pieces import Piece
 from kb.logs.shingles import shingles_of
-from kb.logs.terms import Ids, holds
+from kb.logs.terms import Ids, contains
 from kb.search.index.profiles import as_whole_symptom
 from kb.search.index.rarity import Rarity
 
@@ -44,7 +44,7 @@ class FamiliarLines:
 
     def _holders(self, ids: Ids) -> NDArray[np.int32]:
         holders = self._rarity.shingle_holders(ids)
-        return holders + holds(self._also, ids) if len(self._also) else holders
+        return holders + contains(self._also, ids) if len(self._also) else holders
 
     def _without_repeats(self, places: NDArray[np.intp], ids: Ids) -> NDArray[np.intp]:
         """Of each shingle the first and the last place in the piece, until it has been kept a few times."""

@@ -101,7 +101,7 @@ class PasteSearch:
     def _has_stranger_beside(self, passage: Passage, candidate: int) -> bool:
         """Whether a failure that this bug's report does not hold stands next to the passage."""
         return any(
-            other.stands and self.rankings[other].features["paste_explained"][candidate] < 0.5
+            other.needs_explanation and self.rankings[other].features["paste_explained"][candidate] < 0.5
             for other in self._neighbours(passage)
         )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.logs.terms import FULL_WEIGHT, TermKind, Terms, holds, places_of
+from kb.logs.terms import FULL_WEIGHT, TermKind, Terms, contains, places_of
 from kb.search.index.profiles import FIRST_SYMPTOM, REPORT, ROW, TITLE
 from kb.search.index.rarity import Floats, Rarity
 from kb.search.weights import RANKING
@@ -166,7 +166,7 @@ class Candidates:
             return False
         own = self._rows_of(self.part_candidates.item(part))
         rows, ids = self._rows.at(own), self._ids[own]
-        is_named = holds(np.sort(ids[rows.in_title]), ids) & rows.in_symptom & (rows.weight > 0.5)
+        is_named = contains(np.sort(ids[rows.in_title]), ids) & rows.in_symptom & (rows.weight > 0.5)
         named = self._by_part(rows.part, rows.sharp * is_named)
         return any(named[n] >= named[part] for n in lacking)
 

@@ -56,7 +56,7 @@ def answer_output(
 
     A short one may hold a question. But a program may have printed it, so an error in any words stands.
     """
-    text = log.lines.held().rstrip() if log.is_excerpt else ""
+    text = log.lines.kept_text().rstrip() if log.is_excerpt else ""
     if not 0 < len(text) <= LONGEST_QUESTION or errors.verdict == MatchVerdict.KNOWN:
         return errors
     said = cleaned(text)

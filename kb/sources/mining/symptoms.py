@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kb.logs.symptoms import find_symptoms, repeats
+from kb.logs.symptoms import find_symptoms, is_repeat_of
 from kb.records import SymptomRecord
 from kb.sources.mining.posts import Post
 
@@ -31,6 +31,6 @@ def with_those_of_comments(own: Sequence[SymptomRecord], comments: Sequence[Post
         symptoms += [
             SymptomRecord(text=text, suggested=bool(known) or position >= _EARLY, **post.origin)
             for text in find_symptoms(post.text)
-            if not any(repeats(text, other) for other in known)
+            if not any(is_repeat_of(text, other) for other in known)
         ]
     return symptoms

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kb.logs.symptoms import LONGEST_SYMPTOM, MOST_OF_REPORT, find_symptoms, repeats
+from kb.logs.symptoms import LONGEST_SYMPTOM, MOST_OF_REPORT, find_symptoms, is_repeat_of
 from kb.records import SymptomRecord
 from kb.sources.formats.markdown import MarkdownBlock, leaves_of, without_links
 from kb.sources.runbooks.headings import REMEDIES, Aspect
@@ -68,7 +68,7 @@ def symptoms_of(section: PageSection) -> tuple[SymptomRecord, ...]:
     symptoms: list[SymptomRecord] = []
     # The fullest quotation of an error comes first, so that a phrase of it counts as a repeat.
     for text, is_in_remedy in sorted(found[:_MOST_CANDIDATES], key=lambda each: (each[1], -len(each[0]))):
-        if not any(repeats(text, other.text) for other in symptoms):
+        if not any(is_repeat_of(text, other.text) for other in symptoms):
             symptoms.append(SymptomRecord(text=text, suggested=is_in_remedy or _is_stock_message(text)))
     places = {text: place for place, (text, _) in enumerate(found)}
     return tuple(sorted(symptoms[:MOST_OF_REPORT], key=lambda each: places[each.text]))
