@@ -15,9 +15,8 @@ from kb.models.runs import Run
 from tests.runs.ci import BUSY, STALLED
 
 ROOT = Path(__file__).parents[2]
-GITHUB, GITLAB, JENKINS, RETRY, CURL = re.findall(
-    r"```\w+\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.S
-)
+RECIPES = (ROOT / "docs/ci.md").read_text().partition("## Recipes")[2]
+GITHUB, GITLAB, JENKINS, RETRY, CURL = re.findall(r"```\w+\n(.*?)```", RECIPES, re.S)
 SCRIPTS = {
     "github": yaml.safe_load(GITHUB)[1]["run"],
     "gitlab": yaml.safe_load(GITLAB)["e2e"]["after_script"][0],

@@ -18,7 +18,7 @@ def test_every_watch_event_has_its_wording():
 
 @pytest.mark.parametrize("event", webhooks.EVENTS)
 def test_every_event_is_in_the_manual(event):
-    assert f"`{event}`" in Path("docs/webhooks.md").read_text()
+    assert f"`{event}`" in Path("docs/api.md").read_text()
 
 
 def test_an_event_that_no_webhook_could_choose_is_refused(db):

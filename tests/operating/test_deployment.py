@@ -30,7 +30,7 @@ def test_the_documented_settings_pass_the_deployment_checks(program):
 def test_every_variable_in_the_compose_file_is_documented():
     named = set(re.findall(r"\bKB_[A-Z_]+", Path("deploy/compose.yaml").read_text()))
     assert named
-    assert named <= set(re.findall(r"\bKB_[A-Z_]+", Path("docs/settings.md").read_text()))
+    assert named <= set(re.findall(r"\bKB_[A-Z_]+", Path("docs/deployment.md").read_text()))
 
 
 @pytest.mark.parametrize(
