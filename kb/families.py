@@ -1,4 +1,8 @@
-"""Which bugs speak for one another: backport clones do, and an original does for its duplicates."""
+"""The one place that reads families: the bugs that confirmed links tie as duplicates or backports.
+
+Backport clones share what is known of their versions, and an original answers for its duplicates. `originals`
+serves a few bugs with a quick query. For many, load `visible_ties` once, and ask `Kinship` or `family_ids`.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
@@ -26,7 +30,7 @@ class Tie(NamedTuple):
 
 
 def ties_around(bug_ids: Collection[int]) -> set[Tie]:
-    """Every tie that can be reached from these bugs."""
+    """Every tie that can be reached from these bugs, restricted ones too."""
     links = BugLink.objects.filter(kind__in=FAMILY_KINDS, suggested=False)
     ties: set[Tie] = set()
     reached, frontier = set(bug_ids), set(bug_ids)
@@ -55,7 +59,10 @@ def public_ties(ties: Iterable[Tie], restricted_bugs: Set[int]) -> set[Tie]:
 
 
 def is_duplicate(viewer: Viewer, path: str = "pk") -> Q:
-    """Selects the rows whose bug, at this path, duplicates another, whichever of the two says so."""
+    """A filter for the rows whose bug duplicates another, whichever of the two says so.
+
+    `path` leads from the row to the bug's id.
+    """
     links = BugLink.objects.visible_to(viewer).filter(suggested=False)
     own = links.filter(kind=Kind.DUPLICATE_OF, bug=OuterRef(path))
     return Q(Exists(own)) | Q(Exists(links.filter(kind=Kind.DUPLICATED_BY, target=OuterRef(path))))
@@ -117,18 +124,18 @@ class Kinship:
 def _reach(start: int, edges: Mapping[int, set[int]]) -> set[int]:
     reached, frontier = {start}, [start]
     while frontier:
-        news = edges.get(frontier.pop(), set()) - reached
-        reached |= news
-        frontier.extend(news)
+        unseen = edges.get(frontier.pop(), set()) - reached
+        reached |= unseen
+        frontier.extend(unseen)
     return reached
 
 
 def originals(
     bug_ids: Collection[int], viewer: Viewer, existing: Callable[[Collection[int]], set[int]] = set
 ) -> dict[int, int]:
-    """For each of these bugs that duplicates or backports one in the base, the bug that answers for it.
+    """The original of each of these bugs that duplicates or backports another in the base.
 
-    `existing` says which of some bugs count. A link to any other is passed over.
+    `existing` says which of some bugs count, and a link to any other is passed over.
     """
     parents: dict[int, int] = {}
     asking = set(bug_ids)
@@ -157,6 +164,7 @@ def _parents(links: Iterable[tuple[str, int, int]]) -> dict[int, int]:
 
 
 def _end_of_chain(bug_id: int, parents: dict[int, int]) -> int:
+    """The bug that following the parents leads to. In a cycle, it is the one with the lowest id."""
     chain = [bug_id]
     while (parent := parents.get(chain[-1])) is not None:
         if parent in chain:

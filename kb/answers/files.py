@@ -36,14 +36,14 @@ class ReadFiles:
     omitted: int = 0  # Failed tests past the limit.
     unread: list[UnreadFile] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    stating: str = ""
+    setup_text: str = ""
 
     def answer(self, matcher: Matcher, limit: int = 10) -> Answer:
         answer = matcher.answer(self.logs, limit)
         return replace(
             answer,
             omitted_failures=answer.omitted_failures + self.omitted,
-            stating=self.stating or answer.stating,
+            setup_text=self.setup_text or answer.setup_text,
             unread=self.unread,
             notices=self.notices,
             files=self.whole_files,
@@ -80,7 +80,7 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
                 read.logs.append(each)
     read.files, read.unread, read.notices = bundle.files, bundle.unread, bundle.notices
     read.whole_files = bundle.whole_files
-    read.stating = "\n".join(filter(None, bundle.statements))
+    read.setup_text = "\n".join(filter(None, bundle.cluster_statements))
     return read
 
 

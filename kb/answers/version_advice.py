@@ -62,7 +62,7 @@ def assess(
     likely = [each.bug.product for each in matches if each.bug.product and each.confidence != Confidence.WEAK]
     if version and not product.strip() and (named := products_with_bugs(viewer).named_in(version)):
         product = named.name
-    setup = find_setup(answer.stating or "\n".join(answer.lines), product, version, platform, likely)
+    setup = find_setup(answer.setup_text or "\n".join(answer.lines), product, version, platform, likely)
     verdicts = _verdicts(bugs, setup, viewer)
     known = {each.bug.pk: each.bug for each in matches if each.confidence == Confidence.KNOWN}
     upgrades = _upgrades([bug for pk, bug in known.items() if pk in verdicts], verdicts, setup, viewer)

@@ -14,7 +14,7 @@ from kb.answers.uploads import bundle_of
 from kb.api.auth import requires
 from kb.api.problems import PROBLEMS
 from kb.files.bundle import Bundle
-from kb.files.junit import first_and_rest, read_junit, split_report
+from kb.files.junit import limit_tests, read_junit, split_report
 from kb.logs.pasted_text import EmptyLogError, read_paste
 from kb.models.runs import Run
 from kb.report.jobs import MOST_LOGS, Job, Log, Outcome, Reply, Stated, check_size, read_outcome
@@ -137,7 +137,7 @@ def _logs(sent: Logs) -> list[Log]:
     if junit := _text(sent.junit).encode():
         above, xml, below = split_report(junit) or (b"", junit, b"")
         tests = [result.log for result in read_junit(xml, "utf-8").results]
-        logs += first_and_rest(tests, max(MOST_LOGS - len(logs) - len(sent.logs) - 1, 1))
+        logs += limit_tests(tests, max(MOST_LOGS - len(logs) - len(sent.logs) - 1, 1))
         if around := (above + below).decode().strip():
             logs.append(Log(around))
     logs += [Log(_text(each.text), each.name, each.kind, _text(each.output)) for each in sent.logs]

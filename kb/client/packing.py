@@ -20,7 +20,7 @@ def pack(documents: Iterable[LogFile | TestReport], into: IO[bytes]) -> None:
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "Duplicate name")  # A report, and the text around it.
-        archive.comment = layouts.CHOSEN
+        archive.comment = layouts.ALREADY_CHOSEN
         for document in documents:
             with archive.open(document.name, "w", force_zip64=True) as member:
                 if isinstance(document, TestReport):

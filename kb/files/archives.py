@@ -34,6 +34,7 @@ DAMAGE = (
 )
 _TOO_MANY = f"There are over {MOST_FILES:,} files, which is the limit."
 _ZIP_IN_MEMORY = 200 * MEGABYTE
+# A zip whose list of files is longer than this has too many files.
 _ZIP_LISTING = 8 * MEGABYTE
 # Deflate packs 1,000 times at best. Zips in a zip do better only where they repeat one another, as in a bomb.
 _HIGHEST_NESTED_RATIO = 1500
@@ -50,28 +51,32 @@ _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
 
 class Member(NamedTuple):
-    """It can be read only until the next one is asked for."""
+    """One file of an archive. Its stream can be read only until the next member is asked for."""
 
     name: str
     stream: CountedStream
 
 
 def is_packed(file: IO[bytes]) -> bool:
-    """Leaves the file at its start."""
+    """Whether the file is a zip or is compressed. The file is left at its start."""
     start = file.read(16)
     file.seek(0)
     return start.startswith(_ZIP) or any(magic.match(start) for magic in _DECOMPRESSORS)
 
 
 class ArchiveWalk:
-    """The limits hold for all that one walk is given."""
+    """Unpacks uploads. The limits on files and bytes apply to all the uploads of one walk together."""
 
     def __init__(self) -> None:
         self._files = self._declared = 0
-        self._packed = 0  # The bytes that were given, where a pipe counts as the most that is held of one.
+        # The size of the uploads. One from a pipe counts as the most of it that would be held.
+        self._packed = 0
 
     def members(self, name: str, file: IO[bytes], *, is_named: bool = True) -> Iterator[Member | UnreadFile]:
-        """A member is named by its path in the archive, after the archive's own name if that `is_named`."""
+        """The files in an upload, or the upload itself if it is no archive.
+
+        A member's name is its path in the archive, after the archive's own name if `is_named` is set.
+        """
         size = None
         if seekable := bool(getattr(file, "seekable", bool)()):
             size = file.seek(0, io.SEEK_END)
@@ -90,6 +95,7 @@ class ArchiveWalk:
     def _open(
         self, name: str, stream: CountedStream, prefix: str, depth: int, seekable: IO[bytes] | None = None
     ) -> Iterator[Member | UnreadFile]:
+        """Unpacks one stream as its first bytes say. Members' names start with `prefix`."""
         if depth > DEEPEST:
             raise LogTooLargeError(f"Archives are nested over {DEEPEST} deep, which is the limit.")
         try:
@@ -117,6 +123,7 @@ class ArchiveWalk:
     def _tar(self, stream: CountedStream, prefix: str, depth: int) -> Iterator[Member | UnreadFile]:
         with tarfile.open(fileobj=stream, mode="r|", bufsize=32 * 1024, tarinfo=_StrictHeader) as archive:
             while info := archive.next():
+                # tarfile would otherwise remember every header.
                 archive.members.clear()  # type: ignore[attr-defined]
                 self._count(info.size)
                 name = prefix + info.name.removeprefix("./")
@@ -138,7 +145,7 @@ class ArchiveWalk:
                 yield UnreadFile(
                     own_name, "More stands before the zip's start. Send joined archives one by one."
                 )
-            names = [] if archive.comment == layouts.CHOSEN else archive.namelist()
+            names = [] if archive.comment == layouts.ALREADY_CHOSEN else archive.namelist()
             left_out = layouts.repeated_steps(names, partial(_open_member, archive)).union(
                 filter(layouts.is_hidden, names)
             )
@@ -159,7 +166,7 @@ class ArchiveWalk:
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> IO[bytes]:
-    """zipfile unpacks bzip2 and LZMA without any bound on memory, so those are not opened."""
+    """Opens a stored or deflated member. zipfile unpacks bzip2 and LZMA with no bound on memory."""
     info = archive.getinfo(member) if isinstance(member, str) else member
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise NotImplementedError
@@ -167,7 +174,7 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> IO[
 
 
 class _StrictHeader(tarfile.TarInfo):
-    """tarfile takes a damaged header for the archive's end, which would hide the files after it."""
+    """A tar header that raises if damaged. tarfile would take it for the end, and hide the files after it."""
 
     @classmethod
     def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Any:
@@ -185,7 +192,9 @@ class _StrictHeader(tarfile.TarInfo):
 
 
 class _SmallReads:
-    """zipfile reads its whole listing at once, so millions of members are noticed before any is parsed."""
+    """A file that refuses one very large read. zipfile reads its whole list of files at once, so this notices
+    millions of members before any is parsed.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -198,7 +207,7 @@ class _SmallReads:
 
 
 def _in_memory(stream: CountedStream) -> io.BytesIO:
-    """A zip lists its files at its end, so one that comes in a stream must be held whole."""
+    """The whole stream in memory. A zip lists its files at its end, so it cannot be read as it comes."""
     held = io.BytesIO()
     while data := stream.read(MEGABYTE):
         if held.write(data) and held.tell() > _ZIP_IN_MEMORY:

@@ -1,4 +1,4 @@
-"""All the files of one request, as logs and test reports. What may be a log and is unread is named."""
+"""Turns all the files of one request into logs and test reports, and names any that it could not read."""
 
 import re
 from collections import deque
@@ -21,7 +21,7 @@ from kb.report.schema import UnreadFile
 # Files are unpacked this far ahead of being read, which is far enough to notice a bomb first.
 _AHEAD = JUDGED_FROM + 2 * MEGABYTE
 _FILES_NAMED = 3
-# Words and spaces, a byte for each character. Read as UTF-16 they would turn into Chinese, unseen.
+# This finds ASCII words. In a file that is read as UTF-16, they would silently turn into Chinese.
 _ASCII_TEXT = re.compile(rb" [A-Za-z]{2,}+:? [ -~]{10}")
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
@@ -32,7 +32,10 @@ class Upload(NamedTuple):
 
 
 class LogFile(NamedTuple):
-    """Unless it `is_whole`, it is still being unpacked, and must be read before the next is asked for."""
+    """A log's text, in parts.
+
+    Unless it `is_whole`, it is still being unpacked, and must be read before the next file is asked for.
+    """
 
     name: str
     texts: Iterable[str]
@@ -47,14 +50,15 @@ class TestReport(NamedTuple):
 
 @dataclass
 class Bundle:
-    """What it has found out about the files is complete once they have all been gone through."""
+    """Yields the logs and test reports in some uploads. Its lists and counts are complete only afterwards."""
 
     uploads: Iterable[Upload | UnreadFile]
     is_one_upload: bool = False
     unread: list[UnreadFile] = field(default_factory=list)
     not_utf8: list[str] = field(default_factory=list)
-    statements: list[str] = field(default_factory=list)  # What a must-gather says of its cluster.
-    files: int = 0  # Those that hold text, even if only a part of it could be read.
+    # What a must-gather says of its cluster's version and platform.
+    cluster_statements: list[str] = field(default_factory=list)
+    files: int = 0  # How many files hold text, even if only a part of it could be read.
     keeps_reports: bool = False
     reports: list[TestReport] = field(default_factory=list)
     _size: int = 0
@@ -78,6 +82,7 @@ class Bundle:
 
     @property
     def whole_files(self) -> int:
+        """How many files were read to their end."""
         return self.files - len(self._counted.intersection(each.name for each in self.unread))
 
     @property
@@ -111,6 +116,10 @@ class Bundle:
             self.unread.append(UnreadFile(name, reason))
 
     def _documents(self, member: Member) -> Iterator[LogFile | TestReport]:
+        """The log or the test report that one file holds.
+
+        A file that is empty or is not text gives neither.
+        """
         name, chunks = member.name, self._chunks(member)
         held = _taken(chunks, _AHEAD)
         if not held or (len(held) == 1 and not held[0].strip(b"\0 \t\r\n")):
@@ -134,13 +143,13 @@ class Bundle:
         if size < _AHEAD:
             texts = iter(whole := list(texts))
             if layouts.describes_cluster(name) and size < MEGABYTE:
-                self.statements.append(layouts.cluster_statement("".join(whole)))
+                self.cluster_statements.append(layouts.cluster_statement("".join(whole)))
         yield LogFile(name, texts, size, size < _AHEAD)
 
     def _report(
         self, name: str, data: bytes, encoding: webencodings.Encoding
     ) -> Iterator[LogFile | TestReport]:
-        """What stands above and below the XML is a log of its own."""
+        """The test report in a file, and then any text above and below its XML as a log."""
         is_recoded = encoding.name != "utf-8"
         data = webencodings.decode(data, encoding)[0].encode() if is_recoded else data
         above, xml, below = split_report(data, name) or (b"", data, b"")
@@ -158,7 +167,10 @@ class Bundle:
             yield LogFile(name, list(self._decoded(name, [around])), len(around), is_whole=True)
 
     def _chunks(self, member: Member) -> Iterator[bytes]:
-        """A file that breaks off is read as far as it goes, and named as unread."""
+        """The file's bytes, about a megabyte at a time.
+
+        One that breaks off is read that far, and noted as unread.
+        """
         chunk = bytearray()
         try:
             while data := member.stream.read(MEGABYTE // 4):
@@ -175,6 +187,8 @@ class Bundle:
             yield bytes(chunk)
 
     def _decoded(self, name: str, chunks: Iterable[bytes]) -> Iterator[str]:
+        # The file may itself hold replacement characters, and only those beyond them show bad bytes.
+        """The chunks as text: UTF-8, unless a byte order mark says otherwise. Notes what did not decode."""
         written = replaced = length = 0
         holds_ascii = False
 
@@ -198,7 +212,7 @@ class Bundle:
 
 
 def text_of(file: IO[bytes]) -> str:
-    """The logs in one file, for a form's field."""
+    """The text of the logs in one uploaded file, for a form's field."""
     bundle, text = Bundle.of([Upload("", file)]), ""
     for part in (part for each in bundle if isinstance(each, LogFile) for part in each.texts):
         if len(text := text + part) > LOG_LIMIT:
@@ -209,6 +223,7 @@ def text_of(file: IO[bytes]) -> str:
 
 
 def _taken(chunks: Iterator[bytes], most: int) -> deque[bytes]:
+    """The next chunks, until they add up to `most` bytes or there are no more."""
     held: deque[bytes] = deque()
     while most > 0 and (chunk := next(chunks, b"")):
         held.append(chunk)

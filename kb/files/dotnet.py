@@ -61,7 +61,7 @@ READERS: dict[str, Callable[[Element], Iterator[_Failed]]] = {
 
 
 def as_junit(root: Element) -> Element:
-    """Only the failed tests are kept."""
+    """A JUnit suite of the report's failed tests. The other tests are left out."""
     suite = Element("testsuite", name=root.get("name", ""))
     for failed in READERS[root.tag](root):
         case = SubElement(suite, "testcase", name=failed.name)

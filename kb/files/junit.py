@@ -15,17 +15,18 @@ from kb.logs.pasted_text import UnreadableLogError
 from kb.logs.xml_characters import without_forbidden
 from kb.report.jobs import Log
 
-# What `kb.client.annotating` adds, which must not be taken for the test's own words.
+# This starts each line that `kb.client.annotating` adds, which must not be taken for the test's own words.
 NOTE = "[Known Bugs]"
 _NOTES = re.compile(rf"\A(?:{re.escape(NOTE)} .*\n?)+")
 REPORT_LIMIT = 100 * MEGABYTE
 REPORT_TOO_LARGE = f"The test report is over the limit of {REPORT_LIMIT // MEGABYTE} MB."
+# This matches a report's root element, after any byte order mark, declaration, comments and doctype.
 _ROOT = (
     rb"(?:\xef\xbb\xbf|\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+"
     rb"<(?P<root>(?:\w++:)?(?:testsuites?|test-run|test-results|assemblies|TestRun))[\s/>]"
 )
-# Text may stand above it, as when a job's output was sent to the file. A log may quote XML, so there it
-# must come within three lines.
+# Text may stand above a report, as when a job's output was sent to the file. But a log may quote XML, so the
+# report must start within three lines, unless the file is named as XML.
 _START = re.compile(rb"(?s)(?P<above>(?:[^<\n][^\n]{0,500}\n|\n){0,3}?)" + _ROOT)
 _LATE_START = re.compile(rb"(?s)(?P<above>[^<]*+|(?>.*?(?=<\?xml)))" + _ROOT)
 _UNLISTED = "failures that the report counts but does not list"
@@ -55,7 +56,7 @@ def is_xml(name: str) -> bool:
 
 
 def split_report(data: bytes, name: str = "") -> tuple[bytes, bytes, bytes] | None:
-    """What stands above a test report, the report, and what stands below it. None if this is no report."""
+    """The text above a test report, the report, and the text below it. None if the data holds no report."""
     start = _START.match(data[:20_000])
     if not start and is_xml(name):
         start = _LATE_START.match(data)
@@ -69,7 +70,7 @@ def split_report(data: bytes, name: str = "") -> tuple[bytes, bytes, bytes] | No
 
 
 def read_junit(data: bytes, encoding: str | None = None) -> JUnit:
-    """Also reads NUnit, xUnit.net and TRX. `encoding` overrides the one that the XML declares."""
+    """The failed tests of a JUnit, NUnit, xUnit.net or TRX report. `encoding` overrides the XML's own."""
     if len(data) > REPORT_LIMIT:
         raise UnreadableLogError(REPORT_TOO_LARGE)
     root = _parse(data, encoding)
@@ -82,8 +83,11 @@ def read_junit(data: bytes, encoding: str | None = None) -> JUnit:
     )
 
 
-def first_and_rest(tests: list[Log], most: int) -> list[Log]:
-    """At most this many. Past that, the last one stands for all the failed tests that were left out."""
+def limit_tests(tests: list[Log], most: int) -> list[Log]:
+    """At most `most` of the tests.
+
+    If there are more, flaky ones go first, and a last entry counts the rest.
+    """
     if len(tests) <= most:
         return tests
     tests = sorted(tests, key=lambda test: test.kind == "flaky")
@@ -97,11 +101,12 @@ def without_notes(text: str | None) -> str:
 
 
 def body_of(result: Element) -> Element:
-    """Surefire puts the text of a second attempt one level down."""
+    """The element that holds a failure's text. Surefire puts that of a second attempt one level down."""
     return next(result.iterfind("stackTrace"), result)
 
 
 def _parse(data: bytes, encoding: str | None) -> Element:
+    """The root element, with namespaces taken off all tags."""
     if data.count(b"<") - data.count(b"</") > VALUE_LIMIT:
         raise UnreadableLogError(f"The JUnit XML holds over {VALUE_LIMIT:,} elements.")
     events = iterparse(
@@ -139,20 +144,23 @@ def _spell_out_failures(root: Element) -> None:
 
 
 def _added(parent: Element, tag: str, **attributes: str) -> Element:
-    """The safe parser's elements are of a class that `SubElement` refuses."""
+    """Appends a new child and returns it. `SubElement` refuses the safe parser's class of elements."""
     parent.append(child := parent.makeelement(tag, attributes))
     return child
 
 
 def _counted(suite: Element) -> int:
-    """The least number of failures. Some writers count each both as a failure and as an error."""
+    """How many failures the suite's counts claim, at least.
+
+    Some writers count each as a failure and also as an error, so the two are not added.
+    """
     counts = (suite.get(name, "")[:9] for name in ("failures", "errors"))
     inner = sum(map(_counted, _children(suite, *_SUITES)))
     return max([inner, *(int(count) for count in counts if count.isdecimal())])
 
 
 def _cases(parent: Element) -> Iterator[Element]:
-    """At any depth, but for those of an inner suite."""
+    """The test cases at any depth below `parent`, except those of an inner suite."""
     for child in parent:
         if child.tag == "testcase":
             yield child
@@ -175,12 +183,12 @@ def _results(suite: Element) -> Iterator[FailedTest]:
     for case in failing:
         name, case_output = _name(case), _output(case)
         is_flaky = (case is not suite and name in passed) or not _children(case, *_FAILURES)
-        told = set()
+        seen = set()
         for element in _children(case, *_FAILURES, *_RETRIED, *_RERUNS):
             message, body = _message_and_body(element)
-            if (message, body) in told:
+            if (message, body) in seen:
                 continue
-            told.add((message, body))
+            seen.add((message, body))
             output = _output(element) or case_output
             if not output and (len(failing) == 1 or not body):
                 output = suite_output
@@ -201,7 +209,7 @@ def _name(case: Element) -> str:
 
 
 def _message_and_body(result: Element) -> tuple[str, str]:
-    """The message is left out when the body begins with it."""
+    """A failure's message and body. The message is "" when the body begins with it."""
     message, kind = without_notes(result.get("message")).strip(), result.get("type", "")
     body = without_notes(body_of(result).text).strip()
     if kind.endswith(("Error", "Exception")) and kind not in message:

@@ -1,4 +1,4 @@
-"""What the names of files say: which are no logs, which repeat others, and which describe a cluster."""
+"""Judges files by name and first bytes: which are no logs, repeat others, or describe a cluster."""
 
 import codecs
 import mimetypes
@@ -18,6 +18,7 @@ _LOG = re.compile(
     r"(?:\.\d++)?(?:\.(?:gz|xz|bz2|zst))?$"
 )
 _REPORT = re.compile(r"(?i)(?:^|/)(?:test-|[^/]*?(?:[jnx]unit|results?))[^/]*\.xml$|\.trx$")
+# These are the first bytes of pictures, programs, fonts, videos and databases.
 _NO_LOG = re.compile(
     rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|%PDF|\x7fELF|MZ.[\0\1]"
     rb"|\xca\xfe\xba\xbe|[\xce\xcf]\xfa\xed\xfe|\0asm"
@@ -35,12 +36,15 @@ _DESCRIPTION = re.compile(
 _CLUSTER = re.compile(
     r"(?:^|/)config\.openshift\.io/(?:clusterversions(?:/version)?|infrastructures(?:/cluster)?)\.yaml$"
 )
-# The comment of a zip that `match --server` made. Its files have been chosen already.
-CHOSEN = b"knownbugs"
+# This is the comment of a zip that `match --server` made, whose files have been chosen already.
+ALREADY_CHOSEN = b"knownbugs"
 
 
 def is_hidden(path: str) -> bool:
-    """Such as .git, .env and what macOS adds to an archive. Tools keep real logs in .npm and .tox."""
+    """Whether the path is one to skip, such as .git, .env or what macOS adds to an archive.
+
+    A log or a report is not skipped, since tools keep real ones in .npm and .tox.
+    """
     parts = PurePosixPath(path).parts
     if any(part.startswith("._") or part in ("__MACOSX", ".git") for part in parts):
         return True
@@ -53,19 +57,25 @@ def is_named_as_report(path: str) -> bool:
 
 
 def is_program(name: str, start: bytes) -> bool:
-    """The name alone is not enough: a batch system writes a job's output to `job.o`."""
+    """Whether a file is compiled code.
+
+    The name is not enough: a batch system writes its output to `job.o`.
+    """
     is_text = b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return not is_text and bool(_PROGRAM.search(name))
 
 
 def is_picture_or_program(name: str, start: bytes) -> bool:
-    """For a file that is not text. Whatever else it is, it may be a log."""
+    """Whether a file that is not text is surely no log. Any other may be one, and is reported as unread."""
     kind = (mimetypes.guess_type(name)[0] or "").partition("/")[0]
     return bool(_NO_LOG.match(start)) or kind in ("image", "audio", "video", "font")
 
 
 def repeated_steps(names: Collection[str], open_file: Callable[[str], IO[bytes]]) -> set[str]:
-    """GitHub's zip has each job's log whole as `N_job.txt`, and again step by step under `job/`."""
+    """The files in a zip from GitHub that only repeat others.
+
+    It has each job's log whole as `N_job.txt`, and again step by step under `job/`.
+    """
 
     def is_from_github(name: str) -> bool:
         try:
@@ -80,7 +90,7 @@ def repeated_steps(names: Collection[str], open_file: Callable[[str], IO[bytes]]
 
 
 def is_description(name: str) -> bool:
-    """Whether only a known symptom counts in this file."""
+    """Whether the file describes a system and is no log, so that only known symptoms count in it."""
     return bool(_DESCRIPTION.search(name))
 
 

@@ -10,8 +10,9 @@ from kb.limits import MEGABYTE, UNPACKED_LIMIT
 from kb.logs.pasted_text import LogTooLargeError
 
 TOO_MUCH = f"The files unpack to over {UNPACKED_LIMIT // 1024 // MEGABYTE} GB, which is the limit."
+# A stream is judged as a possible bomb only once it has unpacked to this size.
 JUDGED_FROM = 24 * MEGABYTE
-# No log packs this well.
+# These are ratios of unpacked to packed size. No real log packs this well.
 _HIGHEST_RATIO = 20_000
 _HIGHEST_RATIO_OF_UNKNOWN_SIZE = 1000
 _PROJECTED_FROM = 100
@@ -20,7 +21,10 @@ _FINE_UNTIL, _FINE_STEP = 200_000, 512
 
 
 class CountedStream(io.RawIOBase):
-    """`size` is the stream's whole length, if known. `packed` is the stream that it is unpacked from."""
+    """A stream that counts its bytes, and raises once they pass the limits.
+
+    `size` is its whole length, if known, and `packed` is the stream that it is unpacked from.
+    """
 
     def __init__(
         self, stream: IO[bytes] | io.BufferedIOBase, size: int | None, packed: "CountedStream | None" = None
@@ -34,7 +38,7 @@ class CountedStream(io.RawIOBase):
         return True
 
     def peek(self, length: int) -> bytes:
-        """The first bytes, which are still to be read."""
+        """The stream's first bytes. They are not consumed."""
         while len(self._start) < length and (more := self._stream.read(length - len(self._start))):
             self._start += more
         return self._start[:length]
@@ -70,7 +74,7 @@ class CountedStream(io.RawIOBase):
 
 
 class UnpackedStream(io.RawIOBase):
-    """An xz or bzip2 file. `lzma.open` and `bz2.open` would pass over any text after its end."""
+    """Unpacks an xz or bzip2 file. `lzma.open` and `bz2.open` would silently drop any text after its end."""
 
     def __init__(
         self, new_decompressor: Callable[[], LZMADecompressor | BZ2Decompressor], packed: CountedStream
@@ -94,7 +98,10 @@ class UnpackedStream(io.RawIOBase):
         return len(data)
 
     def _next_stream(self) -> bytes:
-        """Joined files are one file, and NULs may pad them."""
+        """The start of the next compressed stream, or b"".
+
+        Joined files are one file, and NULs may pad them.
+        """
         rest = self._decompressor.unused_data.lstrip(b"\0")
         while not rest and (more := self._packed.read(io.DEFAULT_BUFFER_SIZE)):
             rest = more.lstrip(b"\0")

@@ -137,7 +137,7 @@ def _key(job: Job, stated: Stated, readings: Sequence[AudienceAnswers]) -> str:
     if not (job.url or job.id):
         parts += [
             job.finished and job.finished.isoformat(),
-            *(each.insider.stating for each in readings),
+            *(each.insider.setup_text for each in readings),
             *(
                 (failure.fingerprint, failure.repeats)
                 for each in readings

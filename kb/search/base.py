@@ -1,4 +1,4 @@
-"""The bugs as one person may see them at one time."""
+"""The knowledge base as one search sees it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -19,10 +19,13 @@ from kb.search.index.rarity import Rarity
 
 @dataclass
 class Base:
+    """The bugs that one viewer may see, perhaps as they were at an earlier time or with unsaved edits."""
+
     viewer: Viewer
-    as_of: datetime | None = None  # Bugs that were created later do not exist.
-    without: frozenset[int] = frozenset()  # Nor do these.
-    drafts: dict[int, Record] = field(default_factory=dict)  # These bugs are as an editor would save them.
+    as_of: datetime | None = None  # Bugs that were created later are left out.
+    without: frozenset[int] = frozenset()  # The ids of further bugs to leave out.
+    # Unsaved edits by bug id, which take the place of what is stored.
+    drafts: dict[int, Record] = field(default_factory=dict)
 
     @cached_property
     def database(self) -> str:
@@ -45,11 +48,12 @@ class Base:
         return bool(self.as_of or self.without)
 
     def existing(self, bug_ids: Collection[int]) -> set[int]:
-        """Which of these bugs there are."""
+        """The ids that `as_of` and `without` leave in. Visibility is not checked here."""
         kept = set(bug_ids) - self.without
         if not self.as_of:
             return kept
-        # The index has each bug's day in a narrow row. Only near the day, in any time zone, is the bug read.
+        # The index has each bug's day, which is cheap to read. The exact time is needed only within a day of
+        # `as_of`, where time zones matter.
         day = self.as_of.toordinal()
         days_later = {pk: reported - day for pk, reported in _days(kept, self.viewer) if reported}
         moments = _moments([pk for pk, days in days_later.items() if abs(days) <= 1], self.viewer)

@@ -19,20 +19,20 @@ TOP = 10
 class Replay(NamedTuple):
     duplicate: Bug
     original: Bug
-    rank: int | None  # Of the original's family, from 1. None if it is not among the first ten.
+    rank: int | None  # The place of the original's family, from 1. None if it is not among the first ten.
     first: Bug | None
     is_known: bool  # Whether the first was called known.
 
 
 def replays() -> Iterator[Replay]:
-    """Newest first, for each duplicate that quotes an error and is no older than its original."""
+    """A replay of each duplicate that quotes an error and is no older than its original, newest first."""
     duplicates = Bug.objects.filter(is_duplicate(Operator()))
     newest = duplicates.order_by(F("created").desc(nulls_last=True), "-pk").values_list("pk", flat=True)
     for ids in batched(list(newest)):
-        heads, families = originals(ids, Operator()), family_ids(ties_around(ids))
-        bugs = Bug.objects.defer("body").in_bulk([*ids, *heads.values()])
-        for pk in filter(heads.__contains__, ids):
-            if replay := _replay(bugs[pk], bugs[heads[pk]], families):
+        original_of, families = originals(ids, Operator()), family_ids(ties_around(ids))
+        bugs = Bug.objects.defer("body").in_bulk([*ids, *original_of.values()])
+        for pk in filter(original_of.__contains__, ids):
+            if replay := _replay(bugs[pk], bugs[original_of[pk]], families):
                 yield replay
 
 

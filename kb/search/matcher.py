@@ -29,6 +29,8 @@ MATCHES_PER_FAILURE = 5
 
 
 class Matcher:
+    """Matches logs against one base. `read` each log, and then ask for one `answer` to them all."""
+
     def __init__(self, base: Base) -> None:
         self.base = base
         self._signatures, self._rarity = Signatures(base), base.rarity
@@ -37,7 +39,7 @@ class Matcher:
         return self.read_pieces(pieces_of(texts))
 
     def read_pieces(self, pieces: Iterable[Piece]) -> ParsedLog:
-        """A log's failures, with whatever else in it may be a symptom of this base."""
+        """Reads a log, keeping its failures and any other lines that may be a symptom in this base."""
         drafted = [
             shingles_in(read_lines(each.text))
             for draft in self.base.drafts.values()
@@ -51,21 +53,24 @@ class Matcher:
         return read_log(pieces, watchers)
 
     def read_test(self, text: str, output: str) -> ParsedLog:
+        """Reads one failed test of a report, given its failure's text and what it printed."""
         return as_one_test(self.read([f"{text}\n{output}".rstrip()]), text)
 
     def compare(self, paste: Paste) -> tuple[PasteSearch, list[Comparison]]:
+        """Finds the candidate bugs, and compares each passage with their closest symptoms."""
         search = PasteSearch(paste, self.base)
         return search, compare(search.pairings(), self._rarity)
 
     def answer(self, logs: Sequence[ParsedLog], limit: int = 10) -> Answer:
+        """The answer to these logs together, with at most `limit` matches for the paste as a whole."""
         paste = Paste(logs)
         search, comparisons = self.compare(paste)
-        sighted, ruled_out = self._signatures.check(paste)
-        sighted, dismissed = self._overrule(comparisons, sighted, ruled_out)
-        found = by_failure(paste.passages, comparisons, sighted, search.report_words)
+        hits, ruled_out = self._signatures.check(paste)
+        hits, dismissed = self._overrule(comparisons, hits, ruled_out)
+        found = by_failure(paste.passages, comparisons, hits, search.report_words)
         shown = {
             passage: strong[:MATCHES_PER_FAILURE]
-            for passage, findings in sorted(found.items(), key=lambda each: each[0].rank)
+            for passage, findings in sorted(found.items(), key=lambda each: each[0].sort_key)
             for strong in [[each for each in findings if each.confidence != Confidence.WEAK]]
             if _is_shown(passage, strong)
         }
@@ -82,55 +87,61 @@ class Matcher:
             ruled_out=frozenset(ruled_out),
             dismissed=dismissed,
             line_counts={each.log.name: len(each.log.lines) for each in shown if not each.log.test},
-            stating="\n".join(log.lines.kept_text() for log in logs),
+            setup_text="\n".join(log.lines.kept_text() for log in logs),
         )
 
     def _overrule(
-        self, comparisons: list[Comparison], sighted: list[SignatureHit], ruled_out: set[int]
+        self, comparisons: list[Comparison], hits: list[SignatureHit], ruled_out: set[int]
     ) -> tuple[list[SignatureHit], frozenset[int]]:
-        """Applies forbidden phrases and "Not this bug". Gives the signatures left and the bugs dismissed."""
+        """Vetoes the comparisons that a forbidden phrase or a "Not this bug" rules out.
+
+        Returns the signature hits that are left, and the families that were dismissed.
+        """
         alike = [each for each in comparisons if each.is_alike]
         bug_ids = {pk for each in alike for pk in (each.pairing.family, each.pairing.recorded.bug_id)}
         dismissals = Dismissals(
-            bug_ids.union(*((each.family, each.signed.bug_id) for each in sighted)), self.base
+            bug_ids.union(*((each.family, each.bug_signature.bug_id) for each in hits)), self.base
         )
         for comparison in alike:
             family = comparison.pairing.family
             if family in ruled_out:
                 comparison.veto = Veto.FORBIDDEN
-            elif dismissals.cover(family, comparison.pairing.passage, comparison.alignment.recorded):
+            elif dismissals.is_dismissed(family, comparison.pairing.passage, comparison.alignment.recorded):
                 comparison.veto = Veto.DISMISSED
-        standing = [each for each in sighted if not dismissals.cover(each.family, each.passage, None)]
+        kept = [each for each in hits if not dismissals.is_dismissed(each.family, each.passage, None)]
         dismissed = {each.pairing.family for each in alike if each.veto == Veto.DISMISSED}
-        return standing, frozenset(dismissed.union(each.family for each in sighted if each not in standing))
+        return kept, frozenset(dismissed.union(each.family for each in hits if each not in kept))
 
 
 def _is_shown(passage: Passage, strong: Sequence[Finding]) -> bool:
-    """What is no error is shown if it is a known bug or, where a person picked it out, is like one."""
+    """Whether a passage is in the answer.
+
+    An error always is. Anything else is if it is a known bug or, in an excerpt, is like one.
+    """
     return passage.is_failure or any(each.is_known or passage.log.is_excerpt for each in strong)
 
 
 def _overall(shown: dict[Passage, list[Finding]], scores: dict[int, float], limit: int) -> list[Finding]:
-    """The best for the paste as a whole, such that plain search hits never crowd out all that is similar."""
+    """The best findings for the paste as a whole. Plain search hits never crowd out every similar bug."""
     strong = [
         replace(each, score=scores.get(each.family, 0)) for findings in shown.values() for each in findings
     ]
     nearest = nlargest(limit, scores, key=scores.__getitem__)
     ranked = best_first([*strong, *(Finding(pk, Confidence.WEAK, scores[pk]) for pk in nearest)])
-    standing = {
+    known_causes = {
         each.family
         for passage in shown
         if not passage.failure.set_aside
         for each in shown[passage]
         if each.is_known
     }
-    ranked.sort(key=lambda each: (each.family not in standing, not each.is_known))
+    ranked.sort(key=lambda each: (each.family not in known_causes, not each.is_known))
     first_strong = next((place for place, each in enumerate(ranked) if each.confidence != Confidence.WEAK), 0)
     return ranked[:limit] if first_strong < limit else [*ranked[: limit - 1], ranked[first_strong]]
 
 
 def _count_omitted(paste: Paste, failures: list[AnsweredFailure]) -> int:
-    """The causes past the limit on failures, less those in which a known symptom was found anyway."""
+    """How many failures past the limit were not looked up, less those that hold a known symptom anyway."""
     known = {
         (each.file, number)
         for each in failures

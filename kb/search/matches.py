@@ -38,7 +38,9 @@ class Disagreement(NamedTuple):
 
 @dataclass(slots=True)
 class Match:
-    bug: Bug  # With its product; `body` is deferred.
+    """One bug that is offered for a paste or a failure, with why."""
+
+    bug: Bug  # Its product is loaded, and its `body` is deferred.
     confidence: Confidence
     score: float
     lines: tuple[MatchedLine, ...] = ()
@@ -67,10 +69,10 @@ class AnsweredFailure:
     excerpt: str
     fingerprint: str  # Equal for failures that differ only in what varies from run to run.
     repeats: int = 1
-    is_consequence: bool = False  # Only reports that something before it failed.
-    needs_more_log: bool = False  # Several bugs hold all of it, so it cannot tell them apart.
+    is_consequence: bool = False  # It only reports that something before it failed.
+    needs_more_log: bool = False  # Several bugs quote all of it, so it cannot tell them apart.
     matches: list[Match] = field(default_factory=list)
-    set_aside: str = ""  # What shows that the job survived it.
+    set_aside: str = ""  # If the job survived it, this is a sentence that says what shows so.
     step: str = ""
     file: str = ""
     other_files: list[str] = field(default_factory=list)
@@ -81,7 +83,7 @@ class AnsweredFailure:
 
     @property
     def needs_explanation(self) -> bool:
-        """Whether it needs an explanation."""
+        """Whether it is an error in its own right, which the job did not survive."""
         return not (self.is_consequence or self.set_aside)
 
     @property
@@ -95,16 +97,17 @@ class AnsweredFailure:
 
 @dataclass(frozen=True)
 class Answer:
-    """Every text in an answer is redacted. Failures come with the likely root cause first."""
+    """What the matcher found in a paste. Its texts are redacted, and the likeliest cause comes first."""
 
     lines: Sequence[str]  # The log without colours and secrets. Far into a long one, most lines are empty.
     matches: list[Match]
     failures: list[AnsweredFailure] = field(default_factory=list)
-    is_lookup: bool = False  # A few words, a phrase or an id: `matches` are plain results, with no failures.
+    # The text was words or an id, so `matches` are plain results and there are no failures.
+    is_lookup: bool = False
     omitted_failures: int = 0  # Distinct failures past the stated limit, which were not looked up.
     ruled_out: frozenset[int] = frozenset()  # The bugs whose forbidden phrases the paste holds.
     dismissed: frozenset[int] = frozenset()  # The bugs of which someone said "Not this bug" about it.
-    stating: str = ""  # The parts of the logs in which to look for the version and the platform.
+    setup_text: str = ""  # The parts of the logs in which to look for the version and the platform.
     files: int = 1
     line_counts: dict[str, int] = field(default_factory=dict)  # By the name of each log that has a failure.
     unread: list[UnreadFile] = field(default_factory=list)
@@ -112,7 +115,10 @@ class Answer:
 
     @property
     def verdict(self) -> MatchVerdict:
-        """A known error that the job survived does not explain why it failed."""
+        """The verdict on the paste.
+
+        It leaves out errors that the job survived, which do not explain its end.
+        """
         if any(failure.set_aside for failure in self.failures):
             return verdict_of(
                 [match for each in self.failures if not each.set_aside for match in each.matches]
@@ -121,7 +127,7 @@ class Answer:
 
     @property
     def every_match(self) -> list[Match]:
-        """Those of the paste as a whole, then those of each failure. A bug may come more than once."""
+        """The matches of the paste as a whole, then those of each failure. A bug may come more than once."""
         return [*self.matches, *(match for failure in self.failures for match in failure.matches)]
 
     @property

@@ -1,4 +1,4 @@
-"""One or more logs, read once for everything that follows."""
+"""Prepares one or more parsed logs for matching, as passages and terms."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from kb.search.index.rarity import Rarity
 MOST_FAILURES, MOST_FAILURES_OF_SEVERAL = 200, 500
 _FEW_LINES = 10
 _LONGEST_GAP = 4
+# Words that are not neighbours in a log are put this many positions apart, so no stretch spans them.
 _APART = 10_000
 _NUMBER = attrgetter("number")
 
@@ -32,7 +33,7 @@ class Passage:
     failure: Failure
     log: ParsedLog
     is_stretch: bool = False
-    other_logs: list[ParsedLog] = field(default_factory=list)  # Those that have the same failure.
+    other_logs: list[ParsedLog] = field(default_factory=list)  # The other logs that have the same failure.
 
     @property
     def is_failure(self) -> bool:
@@ -41,12 +42,12 @@ class Passage:
 
     @property
     def needs_explanation(self) -> bool:
-        """Whether it needs an explanation."""
+        """Whether it is an error in its own right, which the job did not survive."""
         return self.failure.needs_explanation and not self.is_stretch
 
     @property
-    def rank(self) -> tuple[bool, bool]:
-        """Causes come first, then their consequences, then what the job survived."""
+    def sort_key(self) -> tuple[bool, bool]:
+        """A sort key: causes come first, then their consequences, then what the job survived."""
         return bool(self.failure.set_aside), self.failure.is_consequence
 
     @cached_property
@@ -67,6 +68,8 @@ class Passage:
 
 
 class Paste:
+    """All the logs of one request: their `passages`, and the `words` and `terms` of their kept lines."""
+
     def __init__(self, logs: Sequence[ParsedLog]) -> None:
         self.logs = logs
         self.is_excerpt = len(logs) == 1 and logs[0].is_excerpt
@@ -80,16 +83,16 @@ class Paste:
         if self.is_excerpt:
             self._read_leniently(logs[0])
 
-        held: dict[int, list[LogLine]] = {id(log): list(log.others) for log in logs}
+        kept: dict[int, list[LogLine]] = {id(log): list(log.others) for log in logs}
         for passage in self.passages:
-            held[id(passage.log)] += passage.lines
-        self._lines = {key: sorted(dict.fromkeys(lines), key=_NUMBER) for key, lines in held.items()}
+            kept[id(passage.log)] += passage.lines
+        self._lines = {key: sorted(dict.fromkeys(lines), key=_NUMBER) for key, lines in kept.items()}
         self._places = [(log, line) for log in logs for line in self.lines_of(log)]
         words = Words.of([line for _, line in self._places])
         self.terms, self.words = words.terms(), words.unmasked()
 
     def lines_of(self, log: ParsedLog) -> list[LogLine]:
-        """Those that are held, in order."""
+        """The lines that were kept of one log, in order."""
         return self._lines[id(log)]
 
     @cached_property
@@ -97,7 +100,7 @@ class Paste:
         return pair_ids(self.words.ids)
 
     def locate(self, symptom: Words, rarity: Rarity) -> Passage | None:
-        """The stretch that holds the most of a symptom."""
+        """The stretch that holds the most of a symptom, or None if they share no pair of words."""
         wanted = pair_ids(symptom.unmasked().ids)
         found = places_of(np.sort(wanted), self.pairs)
         found = found[self._positions[found + 1] - self._positions[found] == 1]
@@ -106,6 +109,7 @@ class Paste:
         # A pair counts for less the more often the log repeats it.
         _, which, repeats = np.unique(self.pairs[found], return_inverse=True, return_counts=True)
         sums = np.concatenate([[0], np.cumsum(rarity.of(self.pairs[found]) ** 2 / np.sqrt(repeats[which]))])
+        # A window a little longer than the symptom slides over the shared pairs, and the heaviest one wins.
         positions = self._positions[found]
         ends = positions.searchsorted(positions + len(wanted) * 1.3 + 2)
         start = int((sums[ends] - sums[:-1]).argmax())
@@ -123,7 +127,7 @@ class Paste:
 
     @cached_property
     def _positions(self) -> NDArray[np.int64]:
-        """Of each word, such that lines that do not follow each other in a log are far apart."""
+        """The position of each word, such that lines that do not follow each other in a log are far apart."""
         breaks = [
             log is not other or line.number - above.last > _LONGEST_GAP
             for (other, above), (log, line) in pairwise(self._places)
@@ -132,19 +136,22 @@ class Paste:
         return np.arange(len(self.words.ids)) + apart
 
     def _read_leniently(self, log: ParsedLog) -> None:
-        """Whoever pastes a few lines means them as an error, however mildly they put it."""
-        said = [line for line in log.others if line.role not in (Role.BLANK, Role.BOUNDARY)]
-        if said and not self.passages:
-            self.passages = [Passage(Failure(said, is_error=False), log)]
-        elif len(said) <= _FEW_LINES and not any(passage.is_failure for passage in self.passages):
+        """Makes a passage of a short paste that has no error.
+
+        Whoever pastes a few lines means them as one.
+        """
+        lines_with_text = [line for line in log.others if line.role not in (Role.BLANK, Role.BOUNDARY)]
+        if lines_with_text and not self.passages:
+            self.passages = [Passage(Failure(lines_with_text, is_error=False), log)]
+        elif len(lines_with_text) <= _FEW_LINES and not any(passage.is_failure for passage in self.passages):
             for passage in self.passages:
                 passage.failure.is_error = passage.failure.lines[0].role == Role.SUSPECT
 
 
 def _distinct_passages(logs: Sequence[ParsedLog]) -> list[Passage]:
-    """A failure that several files share is one. Each file's likeliest cause comes before any's second.
+    """A passage for each distinct failure of the logs. Each file's likeliest cause comes before any's second.
 
-    The failures are copies, since what a base explains in them differs from one viewer to another.
+    The failures are copies, since matching changes them, and differently for each viewer.
     """
     placed = [
         (place, Passage(copy(failure), log)) for log in logs for place, failure in enumerate(log.failures)

@@ -1,4 +1,4 @@
-"""Makes matches and answered failures of findings."""
+"""Turns findings into the matches and failures of an answer."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -87,13 +87,18 @@ class Presenter:
                 )
             else:
                 lines = signature_lines(basis.found, self._paste.lines_of(basis.passage.log))
-                match = replace(match, lines=lines, symptom_id=basis.signed.symptom_id, by_signature=True)
+                match = replace(
+                    match, lines=lines, symptom_id=basis.bug_signature.symptom_id, by_signature=True
+                )
             self._explained[key] = match
         return replace(self._explained[key], score=finding.score)
 
 
 def _member(finding: Finding) -> int:
-    """The bug of the family whose symptom was found."""
+    """The id of the bug whose symptom was found.
+
+    It may be a duplicate or a backport of the family's original.
+    """
     if isinstance(finding.basis, Comparison):
         return finding.basis.pairing.recorded.bug_id
-    return finding.basis.signed.bug_id if finding.basis else finding.family
+    return finding.basis.bug_signature.bug_id if finding.basis else finding.family

@@ -28,7 +28,10 @@ _PRODUCT = [field.attname for field in Product._meta.concrete_fields]
 
 
 def summaries_of(bug_ids: Collection[int], viewer: Viewer, detailed: Collection[int] = ()) -> dict[int, Bug]:
-    """By id, each with its product. The `detailed` ones lack only the body, and the rest most fields."""
+    """The bugs by id, each with its product.
+
+    The `detailed` ones lack only the body; the rest lack most fields.
+    """
     database = router.db_for_read(Bug)
 
     def loaded(model: Any, columns: list[str], rows: list[Any]) -> dict[int, Any]:

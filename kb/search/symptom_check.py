@@ -7,7 +7,7 @@ from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.records import Record, SymptomRecord
 from kb.search.base import Base
-from kb.search.decide.dismissals import says_the_same
+from kb.search.decide.same_error import says_the_same
 from kb.search.decide.statements import Statement
 from kb.search.matcher import Matcher
 from kb.search.matches import Confidence, MatchedLine
@@ -26,5 +26,6 @@ def lines_showing(
 
 
 def is_same_error(one: str, other: str, viewer: Viewer) -> bool:
+    """Whether two texts are the same error, as `kb.search.decide.same_error` judges it."""
     rarity = Base(viewer).rarity
     return says_the_same(Statement(read_lines(one), rarity), Statement(read_lines(other), rarity))

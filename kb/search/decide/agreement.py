@@ -8,6 +8,7 @@ from kb.search.decide.alignment import Alignment, Gap
 from kb.search.decide.statements import Statement
 
 _LONGEST_SENTENCE = 6
+# A shared mass of this much counts as fully distinctive. One very rare word has a mass of about 1.
 _FULLY_TELLING, _FULLY_TELLING_WORDING = 4, 6
 _LONG_TRACE = 6
 _NEARLY_ALL = 0.97
@@ -16,11 +17,14 @@ _IDENTIFYING = (WordShape.IDENTIFIER, WordShape.CODE)
 
 
 def measure_agreement(alignment: Alignment, title: set[int]) -> dict[str, float]:
-    """Each measure runs from 0 to 1: see docs/matching.md. `title` holds the words of the bug's title."""
+    """The features of a comparison, from 0 to 1. docs/matching.md describes each.
+
+    `title` holds the ids of the words in the bug's title.
+    """
     pasted, recorded = alignment.pasted, alignment.recorded
     slots = [gap for gap in alignment.gaps if gap.is_slot]
     named = [
-        (recorded.rare[n] ** 2, word in pasted.everywhere)
+        (recorded.rarities[n] ** 2, word in pasted.everywhere)
         for n, word in enumerate(recorded.ids)
         if word in title
     ]
@@ -50,13 +54,13 @@ def measure_agreement(alignment: Alignment, title: set[int]) -> dict[str, float]
         "same_ending": min(_ending_held(pasted, recorded), _ending_held(recorded, pasted)),
         "same_values": _share((1, word in pasted.everywhere) for word in recorded.values),
         "same_site": _peak(
-            rare
-            for frame, rare in zip(pasted.frames[:4], pasted.frame_rare, strict=False)
+            rarity
+            for frame, rarity in zip(pasted.frames[:4], pasted.frame_rarities, strict=False)
             if frame in recorded.frames[:4]
         ),
         "same_trace": sum(
-            rare
-            for frame, rare in zip(pasted.frames, pasted.frame_rare, strict=True)
+            rarity
+            for frame, rarity in zip(pasted.frames, pasted.frame_rarities, strict=True)
             if frame in recorded.frames
         )
         / _LONG_TRACE,
@@ -68,7 +72,10 @@ def measure_agreement(alignment: Alignment, title: set[int]) -> dict[str, float]
 
 
 def _held(side: Statement, other: Statement) -> float:
-    """A side that has no message, or no frames, says nothing against those of the other."""
+    """The share of one side's mass that the other has too.
+
+    If the other has no message, or no frames, then that part is not compared.
+    """
     compared = (
         each for each in side.masses.items() if (other.frames if isinstance(each[0], tuple) else other.ids)
     )
@@ -76,7 +83,10 @@ def _held(side: Statement, other: Statement) -> float:
 
 
 def _template_held(side: Statement, other: Statement, title: set[int]) -> float:
-    """The same without the names that only one side has. What wraps the message counts for a third."""
+    """The share of one side's pairs of words that the other has, ignoring the names that only one side has.
+
+    Pairs before the first shared one count for a third, since they only wrap the message.
+    """
 
     def kept(one: Statement, another: Statement) -> list[int]:
         return [
@@ -87,7 +97,7 @@ def _template_held(side: Statement, other: Statement, title: set[int]) -> float:
 
     theirs = set(pairwise(other.ids[n] for n in kept(other, side)))
     pairs = [
-        (side.rare[n] + side.rare[m], (side.ids[n], side.ids[m]) in theirs)
+        (side.rarities[n] + side.rarities[m], (side.ids[n], side.ids[m]) in theirs)
         for n, m in pairwise(kept(side, other))
     ]
     first = next((n for n, (_, is_held) in enumerate(pairs) if is_held), 0)
@@ -99,32 +109,38 @@ def _template_held(side: Statement, other: Statement, title: set[int]) -> float:
 
 
 def _telling_wording(statement: Statement) -> float:
-    """How much a message tells once the user's own names are taken out of it."""
+    """How distinctive a message is, from 0 to 1, once the user's own names are taken out of it."""
     pairs = zip(statement.pair_ids, pairwise(statement.shapes), strict=True)
     mass = sum(statement.pairs[pair] ** 2 for pair, shapes in pairs if WordShape.NAME not in shapes)
     return min(mass / _FULLY_TELLING_WORDING, 1)
 
 
 def _ending_held(side: Statement, other: Statement) -> float:
-    return _share((side.rare[n] + 0.3, side.ids[n] in other.words) for n in side.ending)
+    """The share of one side's last few words that the other has. Rare words count for more."""
+    return _share((side.rarities[n] + 0.3, side.ids[n] in other.words) for n in side.ending)
 
 
 def _swapped(alignment: Alignment, gap: Gap, shapes: Sequence[int]) -> float:
-    """How rare the words of these shapes are that each side has of its own in one place."""
+    """How surely each side has its own word of these shapes in the gap: the lesser of the two rarities."""
     sides = (
         (alignment.pasted, alignment.recorded, gap.pasted),
         (alignment.recorded, alignment.pasted, gap.recorded),
     )
     return min(
         _peak(
-            side.rare[n] for n in places if side.shapes[n] in shapes and side.ids[n] not in other.everywhere
+            side.rarities[n]
+            for n in places
+            if side.shapes[n] in shapes and side.ids[n] not in other.everywhere
         )
         for side, other, places in sides
     )
 
 
 def _other_ending(alignment: Alignment) -> float:
-    """A wrapped error ends with its cause. This is how far both end a line in words of their own."""
+    """How far, from 0 to 1, both sides end a line in words of their own.
+
+    That matters since a wrapped error ends with its cause.
+    """
     pasted, recorded = alignment.pasted, alignment.recorded
 
     def own_wording(side: Statement, other: Statement, places: range) -> float:
@@ -136,7 +152,7 @@ def _other_ending(alignment: Alignment) -> float:
             n for n in on_line[:8] if side.shapes[n] in _WORDING and side.pair_ids[n - 1] not in other.pairs
         )
         # Two words are enough, unless they are among the commonest.
-        return min(sum(min(side.rare[n] * 2 + 0.3, 1) for n in own), 2) / 2
+        return min(sum(min(side.rarities[n] * 2 + 0.3, 1) for n in own), 2) / 2
 
     return _peak(
         min(own_wording(pasted, recorded, gap.pasted), own_wording(recorded, pasted, gap.recorded))
@@ -146,7 +162,7 @@ def _other_ending(alignment: Alignment) -> float:
 
 
 def _own_sentence(side: Statement, other: Statement) -> float:
-    """The longest run of ordinary words that the other side lacks."""
+    """The length of the longest run of ordinary words that the other side lacks, scaled from 0 to 1."""
     longest = run = 0
     for place, pair in enumerate(side.pair_ids):
         run = 0 if pair in other.pairs else run + (side.shapes[place + 1] == WordShape.PLAIN)
@@ -155,11 +171,13 @@ def _own_sentence(side: Statement, other: Statement) -> float:
 
 
 def _has_other_site(pasted: Statement, recorded: Statement) -> bool:
+    """Whether both have a trace, and neither's innermost frame is among the other's frames."""
     ours, theirs = pasted.frames, recorded.frames
     return bool(ours and theirs) and ours[0] not in theirs and theirs[0] not in ours
 
 
 def _share(masses: Iterable[tuple[float, bool]]) -> float:
+    """The share of the total mass that is in the pairs marked True."""
     held = total = 0.0
     for mass, is_held in masses:
         total += mass

@@ -10,7 +10,7 @@ _LONGEST_SLOT = 8
 
 
 class Gap(NamedTuple):
-    """What stands between two stretches that agree, or before the first or after the last."""
+    """The words between two runs that agree (or outside them all), as indexes on each side."""
 
     pasted: range
     recorded: range
@@ -18,12 +18,19 @@ class Gap(NamedTuple):
 
     @property
     def is_slot(self) -> bool:
-        """Whether other words stand in one place of the same message."""
+        """Whether each side has a few words of its own here, like a blank filled in differently in one
+        message.
+        """
         sizes = len(self.pasted), len(self.recorded)
         return all(sizes) and (min(sizes) if self.is_inner else max(sizes)) <= _LONGEST_SLOT
 
 
 class Alignment(NamedTuple):
+    """Two statements lined up.
+
+    Each `…_agrees` list says of each word on its side whether the other has it.
+    """
+
     pasted: Statement
     recorded: Statement
     pasted_agrees: list[bool]
@@ -45,7 +52,7 @@ def align(pasted: Statement, recorded: Statement) -> Alignment:
 
 
 def _common_runs(pasted: list[int], recorded: list[int]) -> list[tuple[int, int, int]]:
-    """Stretches that agree, in order, closed by an empty one at the end of both."""
+    """The runs of words that agree, each as its start on both sides and its length. The last is empty."""
     runs: list[tuple[int, int, int]] = []
     for start, recorded_start, size in Indel.editops(pasted, recorded).as_matching_blocks():
         # The longest common subsequence may pick a repeated word early; join it to its own run.

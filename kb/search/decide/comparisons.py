@@ -24,6 +24,8 @@ _CLEARLY_MORE, _SAME_WORDING = 0.1, 0.9
 
 @dataclass
 class Comparison:
+    """One passage measured against one symptom."""
+
     pairing: Pairing
     alignment: Alignment
     features: dict[str, float]
@@ -31,12 +33,15 @@ class Comparison:
 
     @property
     def is_alike(self) -> bool:
-        """The model is fitted on such pairs alone, and is asked about no others."""
+        """Whether the two share enough to be judged. The model was fitted only on such pairs."""
         return max(self.features["symptom_held"], self.features["failure_held"]) >= _ALIKE_FROM
 
     @property
     def is_vouched_for(self) -> bool:
-        """A symptom that was given by itself counts as a signature does, where the failure has all of it."""
+        """Whether the failure has, word for word, a symptom that its author gave by itself.
+
+        That counts as a signature does, so the model is not asked.
+        """
         pasted, recorded = self.alignment.pasted.ids, self.alignment.recorded.ids
         if not (self.pairing.stands_alone and recorded) or self.features["other_site"]:
             return False
@@ -48,6 +53,7 @@ class Comparison:
 
     @property
     def probability(self) -> float:
+        """How likely the failure is to be the bug, by logistic regression over the features."""
         if self.veto or not self.is_alike:
             return 0.0
         if self.is_vouched_for:
@@ -66,7 +72,7 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
         pasted = statement(tuple(passage.lines))
         lines = recorded.lines if recorded.is_symptom else _quoting(recorded.lines, pasted)
         alignment = align(pasted, statement(tuple(lines)))
-        features = measure_agreement(alignment, pairing.title) | pairing.standing
+        features = measure_agreement(alignment, pairing.title) | pairing.ranking_features
         features |= {
             "base_rate": 1,
             "same_wording_and_leads": features["same_wording"] * features["lead"],
@@ -80,7 +86,8 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
 
 
 def _veto_the_outdone(comparisons: Sequence[Comparison]) -> None:
-    """Some features are of the whole paste, so a look-alike would gain from the real error standing near it.
+    """Vetoes a look-alike that stands near the real error, and would gain from the features of the whole
+    paste.
 
     A failure is such a look-alike if another holds clearly more of the symptom, and it has words of its own.
     """
@@ -110,7 +117,7 @@ def _veto_by_surroundings(pairing: Pairing) -> Veto | None:
 
 
 def _quoting(report: Sequence[LogLine], pasted: Statement) -> Sequence[LogLine]:
-    """The lines of a report with no symptom that come closest to quoting the failure."""
+    """For a bug with no symptom, the lines of its report that come closest to quoting the failure."""
     shares = [len(pasted.words.intersection(word >> SHAPE_BITS for word in line.words)) for line in report]
     most = max(shares, default=0)
     near = [n for n, shared in enumerate(shares) if shared == most or shared * 2 >= len(report[n].words) > 3]

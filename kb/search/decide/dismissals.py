@@ -13,28 +13,25 @@ from kb.models.bugs import DismissedError
 from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.search.base import Base
-from kb.search.decide.agreement import measure_agreement
-from kb.search.decide.alignment import align
+from kb.search.decide.same_error import says_the_same
 from kb.search.decide.statements import Statement
-from kb.search.decide.vetoes import contradiction
 from kb.search.paste import Passage
-
-_SAME_FROM = 0.8
-_OPPOSED_FROM = 0.5
 
 
 class Dismissals:
+    """The errors of which someone has said "Not this bug", for some bugs and by family."""
+
     def __init__(self, bug_ids: Collection[int], base: Base) -> None:
         self._rarity = base.rarity
         rows = _dismissed(bug_ids, base.viewer)
-        heads = originals({pk for pk, _ in rows}, base.viewer, base.existing)
+        original_of = originals({pk for pk, _ in rows}, base.viewer, base.existing)
         self._texts = defaultdict(list)
         for pk, text in rows:
-            self._texts[heads.get(pk, pk)].append(text)
+            self._texts[original_of.get(pk, pk)].append(text)
         self._statement = cache(lambda text: Statement(read_lines(text[:LONGEST_SYMPTOM]), self._rarity))
 
-    def cover(self, family: int, passage: Passage, symptom: Statement | None) -> bool:
-        """Whether the failure is one that was dismissed, and is not closer to the bug's own symptom."""
+    def is_dismissed(self, family: int, passage: Passage, symptom: Statement | None) -> bool:
+        """Whether the failure was dismissed for this family, and is not closer to the bug's own symptom."""
         if family not in self._texts:
             return False
         # An excerpt is what was saved, so the failure is read from its own excerpt too.
@@ -57,14 +54,6 @@ def _dismissed(ids: RawSQL, viewer: Viewer) -> Rows:
     )
 
 
-def says_the_same(one: Statement, other: Statement) -> bool:
-    """Whether two failures differ only in the names of the user's own things."""
-    alignment = align(one, other)
-    evidence = measure_agreement(alignment, title=set())
-    opposed = max(evidence[name] for name in ("other_identifier", "other_word", "other_ending", "other_site"))
-    held = min(evidence["symptom_template"], evidence["failure_template"])
-    return held >= _SAME_FROM and opposed < _OPPOSED_FROM and not contradiction(alignment, evidence, set())
-
-
 def _shared(one: Statement, other: Statement) -> float:
+    """The share of all their words, pairs and frames that both have."""
     return len(one.masses.keys() & other.masses.keys()) / max(len(one.masses.keys() | other.masses.keys()), 1)

@@ -17,7 +17,7 @@ from kb.search.decide.vetoes import Veto
 from kb.search.matches import Confidence
 from kb.search.paste import Passage
 
-# Given a bug, the words of the paste that its report holds.
+# Given a bug's id, this returns the ids of the paste's words that the bug's report holds.
 ReportWords = Callable[[int], set[int]]
 _QUOTED_FROM = 0.85
 
@@ -25,18 +25,22 @@ _QUOTED_FROM = 0.85
 def by_failure(
     passages: Sequence[Passage],
     comparisons: Sequence[Comparison],
-    sighted: Sequence[SignatureHit],
+    hits: Sequence[SignatureHit],
     report_words: ReportWords,
 ) -> dict[Passage, list[Finding]]:
-    """The paste's failures and its other stretches that are a known bug, each with its findings."""
-    compared, signed = defaultdict(list), defaultdict(list)
+    """The findings for each failure of the paste, and for each other stretch that is a known bug.
+
+    A known stretch gives its finding to the failures that it overlaps. An error within a known failure that
+    the bug does not explain becomes a passage of its own, with no findings.
+    """
+    compared, hits_by_passage = defaultdict(list), defaultdict(list)
     for comparison in comparisons:
         compared[comparison.pairing.passage].append(of_comparison(comparison))
-    for each in sighted:
-        signed[each.passage].append(each)
+    for each in hits:
+        hits_by_passage[each.passage].append(each)
     found = {
-        passage: with_signatures(compared[passage], signed[passage])
-        for passage in (*passages, *compared, *signed)
+        passage: with_signatures(compared[passage], hits_by_passage[passage])
+        for passage in (*passages, *compared, *hits_by_passage)
     }
     failures = {passage: found.pop(passage) for passage in passages}
 
@@ -49,11 +53,11 @@ def by_failure(
                 if one.overlaps(stretch)
                 for each in compared[one]
             )
-            and not finding.is_signed
+            and not finding.is_by_signature
         ):
             continue
-        for passage in [each for each in failures if _takes_in(stretch, each, finding)] or [stretch]:
-            if not any(each.is_signed for each in failures.get(passage, ())):
+        for passage in [each for each in failures if _accounts_for(stretch, each, finding)] or [stretch]:
+            if not any(each.is_by_signature for each in failures.get(passage, ())):
                 failures[passage] = best_first([*failures.get(passage, ()), finding])
     _add_what_known_reports_quote(failures, report_words)
     for stretch in [each for each in failures if not each.is_failure and _known(failures[each])]:
@@ -70,12 +74,12 @@ def _known(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _is_contradicted(finding: Finding, family: int) -> bool:
-    """A stretch cannot gather from the lines around a failure what the failure itself contradicts."""
+    """Whether a failure's own comparison vetoed this family. A stretch around it must not overrule that."""
     veto = finding.basis.veto if isinstance(finding.basis, Comparison) else None
     return finding.family == family and veto not in (None, Veto.OTHER_CAUSE, Veto.SAYS_NOTHING)
 
 
-def _takes_in(stretch: Passage, passage: Passage, finding: Finding) -> bool:
+def _accounts_for(stretch: Passage, passage: Passage, finding: Finding) -> bool:
     """Whether a known stretch lies within a failure, or holds the line that says what went wrong."""
     if not stretch.overlaps(passage):
         return False
@@ -109,7 +113,7 @@ def _add_what_known_reports_quote(failures: dict[Passage, list[Finding]], report
 
 
 def _let_explain_exit(stretch: Passage, passages: Sequence[Passage]) -> None:
-    """The cause of an exit status may be no marked failure, and come to light only by being known."""
+    """Makes a guessed cause a consequence, where a known stretch above it in its step is the real cause."""
     number = stretch.failure.span[0]
     stretch.failure.set_aside = stretch.failure.set_aside or stretch.log.sign_of_survival(number)
     for failure in (
@@ -120,6 +124,7 @@ def _let_explain_exit(stretch: Passage, passages: Sequence[Passage]) -> None:
 
 
 def _left_over(passage: Passage, known: Sequence[Finding], report_words: ReportWords) -> list[Passage]:
+    """The errors within a known failure that its bugs do not explain, each as a passage."""
     if not (known and passage.is_failure) or passage.failure.is_guess:
         return []
     words: set[int] = set()

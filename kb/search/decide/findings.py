@@ -17,7 +17,9 @@ _TELLING_FROM = 0.2
 
 @dataclass(slots=True)
 class Finding:
-    family: int  # The bug that answers for the family.
+    """How sure it is that a passage is a bug of one family. `basis` is None for a plain search hit."""
+
+    family: int  # The id of the family's original, which answers for it.
     confidence: Confidence
     score: float
     probability: float = 0.0
@@ -28,12 +30,12 @@ class Finding:
         return self.confidence == Confidence.KNOWN
 
     @property
-    def is_signed(self) -> bool:
+    def is_by_signature(self) -> bool:
         return isinstance(self.basis, SignatureHit)
 
 
 def best_first(findings: Iterable[Finding]) -> list[Finding]:
-    """Each family once, by its strongest finding."""
+    """The strongest finding of each family, with the known ones first."""
     strongest: dict[int, Finding] = {}
     for finding in sorted(
         findings, key=lambda f: (not f.is_known, f.confidence == Confidence.WEAK, -f.probability)
@@ -43,6 +45,7 @@ def best_first(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def of_comparison(comparison: Comparison) -> Finding:
+    """The finding that a comparison supports: known, similar or weak."""
     probability, features = comparison.probability, comparison.features
     if probability >= KNOWN_FROM:
         confidence = Confidence.KNOWN
@@ -58,11 +61,15 @@ def of_comparison(comparison: Comparison) -> Finding:
     return Finding(comparison.pairing.family, confidence, comparison.pairing.score, probability, comparison)
 
 
-def with_signatures(findings: Sequence[Finding], sighted: Sequence[SignatureHit]) -> list[Finding]:
-    """On one failure the most specific signature is known, and outranks a catch-all and the model."""
+def with_signatures(findings: Sequence[Finding], hits: Sequence[SignatureHit]) -> list[Finding]:
+    """One failure's findings, with its signature hits added.
+
+    The most specific signature is known, and whatever else was known, by a vaguer signature or by the model,
+    is then only similar.
+    """
     by_specificity = defaultdict(list)
-    for each in sighted:
-        by_specificity[each.signed.signature.specificity].append(each)
+    for each in hits:
+        by_specificity[each.bug_signature.signature.specificity].append(each)
     if not by_specificity:
         return best_first(findings)
     best = by_specificity.pop(max(by_specificity))

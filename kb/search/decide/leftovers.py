@@ -20,9 +20,10 @@ _NEXT_ERROR = re.compile(
 
 
 def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) -> list[Failure]:
-    """Each such complaint, as a failure of its own. The failure is then headed by a line that the bug covers.
+    """The complaints that the known bugs do not explain, each as a failure of its own.
 
-    `bug_words` are in the known bugs' reports, and `matched_lines` number the lines that those match.
+    `bug_words` are the words of those bugs' reports, and `matched_lines` are the numbers of the lines that
+    they match. If the failure's head is left over, the failure is given a head that a bug covers.
     """
     covered = [
         line for line in failure.cause_lines if line.number in matched_lines or is_covered(line, bug_words)
@@ -37,7 +38,7 @@ def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) ->
         failure.head = max(covered, key=lambda line: (line.number in matched_lines, line.role, -line.number))
     left += [each for line in covered for each in _errors_sharing(line) if not is_covered(each, bug_words)]
     parts = [replace(failure, lines=[line], repeats=1) for line in left]
-    # pytest repeats an error behind an `E`.
+    # pytest repeats an error behind an `E`, so that word is ignored in finding repeats.
     return list({each.identity[each.head.message.startswith("E  ") :]: each for each in parts}.values())
 
 
@@ -47,14 +48,15 @@ def is_covered(line: LogLine, words: set[int]) -> bool:
 
 def share_held(line: LogLine, words: set[int]) -> float:
     """The share of the line's words that are among these. The user's own names do not count."""
-    said = [word >> SHAPE_BITS for word in line.words if word & SHAPE_MASK <= WordShape.CODE]
-    return sum(word in words for word in said) / len(said) if said else 1.0
+    ids = [word >> SHAPE_BITS for word in line.words if word & SHAPE_MASK <= WordShape.CODE]
+    return sum(word in words for word in ids) / len(ids) if ids else 1.0
 
 
 def _is_own_complaint(line: LogLine, failure: Failure, bug_words: set[int]) -> bool:
-    """What wraps an exception or leads in to one is part of it, and so is all in one tool's box.
+    """Whether a line is a separate error within the failure.
 
-    The innermost cause is not: it is what went wrong, whatever it is wrapped in. Nor is what happened later.
+    What wraps an exception or leads in to one is not, nor is anything in one tool's box. The innermost cause
+    is, since it is what went wrong, and so is an error that happened later.
     """
     if line.role < Role.COMPLAINT or line.role == Role.TEST or line.message.endswith(":"):
         return False

@@ -16,6 +16,8 @@ from kb.search.paste import Passage, Paste
 
 
 class BugSignature(NamedTuple):
+    """One symptom's signature. `precedence` is its place among its tracker's ordered rules, or 0."""
+
     bug_id: int
     symptom_id: int | None
     signature: Signature
@@ -25,21 +27,21 @@ class BugSignature(NamedTuple):
 
 
 class SignatureHit(NamedTuple):
-    """A signature that the paste meets: where, and the text that it takes on each line."""
+    """A signature that the paste meets. `found` has the matched text on each line, by the line's number."""
 
-    signed: BugSignature
+    bug_signature: BugSignature
     family: int
     passage: Passage
     found: dict[int, str]
 
 
 class SignatureCheck(NamedTuple):
-    sighted: list[SignatureHit]
+    hits: list[SignatureHit]
     ruled_out: set[int]  # The families whose forbidden phrases the paste holds.
 
 
 class Signatures:
-    """Those that one person may see."""
+    """All the signatures in the base, ready to check a paste. Only those that the viewer may see count."""
 
     def __init__(self, base: Base) -> None:
         self._base = base
@@ -66,8 +68,10 @@ class Signatures:
             present = haystack.matching(self.patterns)
             if not (involved := self._visible({each for key in present for each in self._by_pattern[key]})):
                 continue
-            heads = originals({each.bug_id for each in involved}, self._base.viewer, self._base.existing)
-            family = {each: heads.get(each.bug_id, each.bug_id) for each in involved}
+            original_of = originals(
+                {each.bug_id for each in involved}, self._base.viewer, self._base.existing
+            )
+            family = {each: original_of.get(each.bug_id, each.bug_id) for each in involved}
             ruled_out = {family[each] for each in involved if present.intersection(each.signature.forbidden)}
             met = [
                 each
@@ -77,48 +81,56 @@ class Signatures:
                 and family[each] not in ruled_out
             ]
             checked.ruled_out.update(ruled_out)
-            checked.sighted.extend(_placed(_first_in_order(met), family, paste, log, haystack))
+            checked.hits.extend(_hits_of(_first_in_order(met), family, paste, log, haystack))
         return checked
 
-    def _visible(self, signed: set[BugSignature]) -> list[BugSignature]:
+    def _visible(self, signatures: set[BugSignature]) -> list[BugSignature]:
         base = self._base
-        visible = [each for each in signed if base.sees_restricted or not each.restricted]
+        visible = [each for each in signatures if base.sees_restricted or not each.restricted]
         existing = base.existing({each.bug_id for each in visible})
         visible = [each for each in visible if each.bug_id in existing]
         return sorted(visible, key=lambda each: (each.bug_id, each.symptom_id or 0))
 
 
 def _first_in_order(met: Sequence[BugSignature]) -> list[BugSignature]:
-    """Of a tracker's ordered rules, only the first that is met counts."""
+    """The signatures that count. Of a tracker's ordered rules, only the first that is met does."""
     ordered = sorted((each for each in met if each.precedence), key=lambda each: -each.precedence)
     first = {each.tracker: each.precedence for each in ordered}
     return [each for each in met if each.precedence in (0, first.get(each.tracker))]
 
 
-def _placed(
+def _hits_of(
     met: Sequence[BugSignature],
     family: dict[BugSignature, int],
     paste: Paste,
     log: ParsedLog,
     whole: SearchedLines,
 ) -> Iterator[SignatureHit]:
-    """The failures that hold the most of each signature, or else the line where it begins."""
+    """A hit on each failure that matches the most of a signature or, if none does, on its first match's
+    lines.
+    """
     passages = [each for each in paste.passages if each.log is log and each.is_failure] if met else []
     texts = {passage: SearchedLines(passage.failure.lines) for passage in passages}
     stretches: dict[tuple[int, int], Passage] = {}
-    for signed in met:
-        required = signed.signature.required
+    for bug_signature in met:
+        required = bug_signature.signature.required
         anywhere = _find_all(required, whole)
         held = {passage: sum(bool(text.find(each)) for each in required) for passage, text in texts.items()}
         if most := max(held.values(), default=0):
             for passage in (passage for passage, count in held.items() if count == most):
                 yield SignatureHit(
-                    signed, family[signed], passage, anywhere | _find_all(required, texts[passage])
+                    bug_signature,
+                    family[bug_signature],
+                    passage,
+                    anywhere | _find_all(required, texts[passage]),
                 )
         elif first := whole.find(required[0]):
             span = min(first), max(first)
             yield SignatureHit(
-                signed, family[signed], stretches.setdefault(span, paste.stretch(log, *span)), anywhere
+                bug_signature,
+                family[bug_signature],
+                stretches.setdefault(span, paste.stretch(log, *span)),
+                anywhere,
             )
 
 
@@ -128,7 +140,7 @@ def _find_all(patterns: Sequence[str], haystack: SearchedLines) -> dict[int, str
 
 @lru_cache(maxsize=2)
 def _stored(database: str, generation: UUID | None) -> tuple[dict[str, list[BugSignature]], PatternSet]:
-    """Every write to a bug starts a new generation of the index."""
+    """The stored signatures by pattern. `generation` only keys the cache: every write to a bug changes it."""
     signed_bugs = SearchEntry.objects.filter(has_signature=True).values("pk")
     symptoms = Symptom.objects.using(database).filter(bug__in=signed_bugs, suggested=False)
     rows = symptoms.values_list(
@@ -150,9 +162,9 @@ def _stored(database: str, generation: UUID | None) -> tuple[dict[str, list[BugS
     )
 
 
-def _indexed(signed: Sequence[BugSignature]) -> tuple[dict[str, list[BugSignature]], PatternSet]:
+def _indexed(signatures: Sequence[BugSignature]) -> tuple[dict[str, list[BugSignature]], PatternSet]:
     by_pattern = defaultdict(list)
-    for each in signed:
+    for each in signatures:
         for pattern in (*each.signature.required, *each.signature.forbidden):
             by_pattern[pattern].append(each)
     return dict(by_pattern), _pattern_set(frozenset(by_pattern))

@@ -17,47 +17,52 @@ from kb.search.index.rarity import Rarity
 MOST_WORDS = 1500
 _FRAMES_COMPARED = 8
 _SITE_MASS = 6
+# This takes the port in `host:5432` or `port 5432`, but no part of a time or a source position.
 _PORT = re.compile(r"(?:[\w\]]:|\bport )(\d{2,5})\b(?![:.)]\d|\))")
 
 
 class Statement:
-    """The lists run over the words of its message. Banners, advice, frames and masked values are left out."""
+    """A failure or a symptom, prepared for comparing.
+
+    `ids`, `shapes`, `lines` and `rarities` have one item for each word of its message. Banners, advice,
+    frames and masked values are not part of the message.
+    """
 
     def __init__(self, lines: Sequence[LogLine], rarity: Rarity) -> None:
         self.failure = Failure(list(lines))
-        said = [
+        message_words = [
             (word, line)
             for line in self.failure.cause_lines
             for word in line.words
             if word & SHAPE_MASK < WordShape.VALUE
         ][:MOST_WORDS]
-        self.ids = [word >> SHAPE_BITS for word, _ in said]
-        self.shapes = [word & SHAPE_MASK for word, _ in said]
-        self.lines = [line for _, line in said]
+        self.ids = [word >> SHAPE_BITS for word, _ in message_words]
+        self.shapes = [word & SHAPE_MASK for word, _ in message_words]
+        self.lines = [line for _, line in message_words]
         self.frames = [line.words[:-1] for line in self.failure.frames[:_FRAMES_COMPARED]]
-        # An identifier may stand in a frame, a test's name or quoted source, and still be there.
+        # These are the words of all its lines, since an identifier may stand in a frame or in quoted source.
         self.everywhere = {word >> SHAPE_BITS for line in lines for word in line.words}
 
         ids = np.array(self.ids, np.uint32)
         pairs = pair_ids(ids)
-        # A frame is as rare as the pair of its owner and its function.
+        # A frame's rarity is that of its last two words as a pair, such as a class and its method.
         ends = [word >> SHAPE_BITS for frame in self.frames for word in (frame[-2:] * 2)[:2]]
         names = pair_ids(np.array(ends, np.uint32))[::2]
-        rarities = rarity.of(np.concatenate([ids, pairs, names])).tolist()
-        self.rare: list[float] = rarities[: len(ids)]
+        all_rarities = rarity.of(np.concatenate([ids, pairs, names])).tolist()
+        self.rarities: list[float] = all_rarities[: len(ids)]
         self.pair_ids: list[int] = pairs.tolist()
-        self.pairs: dict[int, float] = dict(zip(self.pair_ids, rarities[len(ids) :], strict=False))
-        self.frame_rare: list[float] = rarities[len(ids) + len(pairs) :]
+        self.pairs: dict[int, float] = dict(zip(self.pair_ids, all_rarities[len(ids) :], strict=False))
+        self.frame_rarities: list[float] = all_rarities[len(ids) + len(pairs) :]
 
     @cached_property
     def masses(self) -> dict[Hashable, float]:
-        """How much each word, pair and frame tells. A frame tells less the further out it is."""
+        """How much evidence each word, pair and frame is: its rarity squared. Outer frames count for less."""
         masses: dict[Hashable, float] = {
-            word: rare**2 for word, rare in zip(self.ids, self.rare, strict=True)
+            word: rarity**2 for word, rarity in zip(self.ids, self.rarities, strict=True)
         }
-        masses |= {pair: rare**2 for pair, rare in self.pairs.items()}
-        for depth, (frame, rare) in enumerate(zip(self.frames, self.frame_rare, strict=True)):
-            masses.setdefault(frame, rare**2 * _SITE_MASS / (1 + depth))
+        masses |= {pair: rarity**2 for pair, rarity in self.pairs.items()}
+        for depth, (frame, rarity) in enumerate(zip(self.frames, self.frame_rarities, strict=True)):
+            masses.setdefault(frame, rarity**2 * _SITE_MASS / (1 + depth))
         return masses
 
     @cached_property
@@ -66,6 +71,7 @@ class Statement:
 
     @cached_property
     def values(self) -> set[int]:
+        """The ids of its masked words, such as numbers and hashes."""
         return {
             word >> SHAPE_BITS
             for line in self.failure.lines
@@ -75,7 +81,7 @@ class Statement:
 
     @cached_property
     def ending(self) -> list[int]:
-        """The places of the last few words of its last complaint. A wrapped error ends with its cause."""
+        """The indexes of the last few words of its last complaint, where a wrapped error has its cause."""
         chain = [
             line
             for line in self.failure.cause_lines
@@ -91,6 +97,7 @@ class Statement:
 
     @cached_property
     def ports(self) -> set[int]:
+        """The port numbers on its lines that speak of a connection."""
         about_connecting = (
             line.message for line in self.failure.cause_lines if "conn" in line.message.lower()
         )

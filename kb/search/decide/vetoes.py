@@ -31,7 +31,8 @@ class Veto(Enum):
     DISMISSED = auto()  # Someone said "Not this bug".
 
 
-def contradiction(alignment: Alignment, evidence: dict[str, float], title: set[int]) -> Veto | None:
+def contradiction(alignment: Alignment, features: dict[str, float], title: set[int]) -> Veto | None:
+    """The first contradiction between the two sides, if there is one. `title` holds the title's words."""
     pasted, recorded = alignment.pasted, alignment.recorded
     if recorded.failure.names_no_cause:
         return Veto.SAYS_NOTHING
@@ -43,15 +44,17 @@ def contradiction(alignment: Alignment, evidence: dict[str, float], title: set[i
         return Veto.OTHER_NAME
     if _has_other_subject(alignment, title):
         return Veto.OTHER_SUBJECT
-    if evidence["other_ending"] == 1:
+    if features["other_ending"] == 1:
         return Veto.OTHER_ENDING
-    return Veto.OTHER_SITE if evidence["other_site"] and _is_stock(recorded) else None
+    return Veto.OTHER_SITE if features["other_site"] and _is_stock(recorded) else None
 
 
 def _is_stock(statement: Statement) -> bool:
-    """Whether a message is common, or is a few plain words that name nothing: "concurrent map writes"."""
+    """Whether many errors could have this message: it is common, or is a few plain words that name nothing,
+    such as "concurrent map writes".
+    """
     is_plain = len(statement.ids) <= _FEW_WORDS and set(statement.shapes) <= {WordShape.PLAIN}
-    return is_plain or sum(rare**2 for rare in statement.pairs.values()) < _STOCK_BELOW
+    return is_plain or sum(rarity**2 for rarity in statement.pairs.values()) < _STOCK_BELOW
 
 
 def _disagree(ours: Set[object], theirs: Set[object]) -> bool:
@@ -73,12 +76,18 @@ def _has_other_code(alignment: Alignment) -> bool:
 
 
 def _has_other_subject(alignment: Alignment, title: set[int]) -> bool:
-    """A word that the title names may not vary. Nor may an identifier, unless the title names another one."""
+    """Whether the failure has another word where the symptom has one that may not vary.
+
+    A word of the bug's title may not. Nor may an identifier, unless the title names another one that both
+    have.
+    """
     pasted, recorded = alignment.pasted, alignment.recorded
-    named = {n for n, word in enumerate(recorded.ids) if word in title and recorded.rare[n] > _NO_STOP_WORD}
+    named = {
+        n for n, word in enumerate(recorded.ids) if word in title and recorded.rarities[n] > _NO_STOP_WORD
+    }
     is_about_another = any(
         recorded.shapes[n] in (WordShape.IDENTIFIER, WordShape.CODE)
-        and recorded.rare[n] > _RARE
+        and recorded.rarities[n] > _RARE
         and recorded.ids[n] in pasted.words
         for n in named
     )
@@ -94,7 +103,10 @@ def _has_other_subject(alignment: Alignment, title: set[int]) -> bool:
 
 
 def _replaces_identifier(alignment: Alignment, gap: Gap) -> bool:
-    """A single word in the place of an identifier is one too, whatever it looks like: `dlopen`, say."""
+    """Whether one word stands in the place of an identifier.
+
+    It is then one too, even if plain like `dlopen`.
+    """
     if not len(gap.pasted) == len(gap.recorded) == 1:
         return False
     pasted, recorded, n, m = alignment.pasted, alignment.recorded, gap.pasted[0], gap.recorded[0]
@@ -103,6 +115,8 @@ def _replaces_identifier(alignment: Alignment, gap: Gap) -> bool:
 
 
 def _swaps(alignment: Alignment, gap: Gap, shape: int) -> bool:
+    """Whether each side has a word of this shape in the gap that the other lacks."""
+
     def has_own(side: Statement, other: Statement, places: range) -> bool:
         return any(side.shapes[n] == shape and side.ids[n] not in other.words for n in places)
 

@@ -12,7 +12,7 @@ _TELLING = 0.3
 
 
 def differences(alignment: Alignment) -> tuple[Disagreement, ...]:
-    """One code for another first, then identifiers, other words, and the place where it was thrown."""
+    """The main disagreements: codes first, then identifiers, other words, and where it was thrown."""
     pasted, recorded = alignment.pasted, alignment.recorded
     found: dict[Disagreement, tuple[int, float]] = {}
     for gap in alignment.gaps:
@@ -26,7 +26,7 @@ def differences(alignment: Alignment) -> tuple[Disagreement, ...]:
             theirs = [n for n in theirs if recorded.shapes[n] == shape][:1]
         elif not (ours and theirs and (gap.is_inner or gap.pasted.start)):
             continue
-        rarity = min(max(pasted.rare[n] for n in ours), max(recorded.rare[n] for n in theirs))
+        rarity = min(max(pasted.rarities[n] for n in ours), max(recorded.rarities[n] for n in theirs))
         difference = Disagreement(_written(pasted, ours), _written(recorded, theirs))
         if all(difference) and (shape or rarity >= _TELLING or not gap.is_inner):
             found.setdefault(difference, (shape or 0, rarity))
@@ -35,13 +35,13 @@ def differences(alignment: Alignment) -> tuple[Disagreement, ...]:
 
 
 def _own(side: Statement, gap: range, other: Statement) -> list[int]:
-    """The places of the words that only this side has, on the first line of a gap that has any."""
+    """The indexes of the words in a gap that only this side has, on the first line that has any."""
     own = [n for n in gap if side.ids[n] not in other.words]
     return [n for n in own if side.lines[n] is side.lines[own[0]]]
 
 
 def _written(side: Statement, places: list[int]) -> str:
-    """From the first of these words to the last, as the message has them. Nothing if that is a long way."""
+    """The message's text from the first of these words to the last, or "" if they are far apart."""
     if places[-1] - places[0] >= _MOST_WORDS:
         return ""
     line = side.lines[places[0]]

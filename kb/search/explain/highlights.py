@@ -1,4 +1,4 @@
-"""Marks the words that a failure shares with a bug, where they tell something."""
+"""Marks the distinctive words that a failure shares with a bug."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,7 @@ def matched_lines(alignment: Alignment) -> tuple[MatchedLine, ...]:
     telling = set()
     for place in (place for place, agrees in enumerate(alignment.pasted_agrees) if agrees):
         shared[pasted.lines[place]].add(pasted.ids[place])
-        if pasted.rare[place] >= min(_TELLING, max(pasted.rare)):
+        if pasted.rarities[place] >= min(_TELLING, max(pasted.rarities)):
             telling.add(pasted.ids[place])
     for line, frame in zip(pasted.failure.frames, pasted.frames, strict=False):
         if frame in alignment.recorded.frames:
@@ -56,7 +56,7 @@ def signature_lines(found: Mapping[int, str], lines: Sequence[LogLine]) -> tuple
 
 
 def _spans(text: str, shared: set[str], telling: set[str], start: int = 0) -> Spans:
-    """Each runs from one telling word to another, over shared words alone."""
+    """The ranges to mark. Each runs from one `telling` word to another, with only `shared` words between."""
     spans: list[tuple[int, int]] = []
     joins = False
     for word in WORD.finditer(text, start, start + _LONGEST_SHOWN):

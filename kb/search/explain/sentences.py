@@ -55,4 +55,4 @@ def _why_not(features: dict[str, float]) -> str:
         (is_all_shared, "it says too little to be sure"),
         (features["failure_held"] > 0.9, "the bug's error goes on where yours ends"),
     )
-    return f"The message is alike, but {next((why for holds, why in reasons if holds), 'only in part')}."
+    return f"The message is alike, but {next((why for applies, why in reasons if applies), 'only in part')}."

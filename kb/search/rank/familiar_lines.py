@@ -1,4 +1,4 @@
-"""Picks the lines of a long log that some symptom holds, so that one is found at any level."""
+"""Picks the lines of a long log that some symptom holds, even if they are not logged as errors."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from kb.logs.terms import Ids, contains
 from kb.search.index.profiles import as_whole_symptom
 from kb.search.index.rarity import Rarity
 
+# A shingle that more bugs than this hold is too common to keep a line for.
 _MOST_HOLDERS = 200
 _TIMES_KEPT = 3
 _LINES_A_PIECE = 1500
@@ -20,7 +21,7 @@ _NO_SHINGLES = np.empty(0, np.uint32)
 
 
 class FamiliarLines:
-    """`also` are the shingles of a symptom that is not stored, in order."""
+    """A watcher for `read_log`. `also` holds the sorted shingles of symptoms that are not stored yet."""
 
     def __init__(self, rarity: Rarity, also: Ids = _NO_SHINGLES) -> None:
         self._rarity, self._also = rarity, also
@@ -31,6 +32,8 @@ class FamiliarLines:
         ids, starts = shingles_of(piece.lowered)
         holders = self._holders(ids)
         places = np.flatnonzero((holders > 0) & (holders <= _MOST_HOLDERS))
+        # One shingle alone may be chance. It counts if the next or last is known too, or it is a whole
+        # symptom.
         has_neighbour = (np.diff(places, prepend=-2) == 1) | (np.diff(places, append=-2) == 1)
         places = places[has_neighbour | (self._holders(as_whole_symptom(ids[places])) > 0)]
         places = self._without_repeats(places, ids[places])
@@ -47,7 +50,7 @@ class FamiliarLines:
         return holders + contains(self._also, ids) if len(self._also) else holders
 
     def _without_repeats(self, places: NDArray[np.intp], ids: Ids) -> NDArray[np.intp]:
-        """Of each shingle the first and the last place in the piece, until it has been kept a few times."""
+        """The first and last place of each shingle in the piece, unless a few earlier pieces had it."""
         distinct, first = np.unique(ids, return_index=True)
         last = len(ids) - 1 - np.unique(ids[::-1], return_index=True)[1]
         is_new = np.array([self._times[each] < _TIMES_KEPT for each in distinct.tolist()], bool)

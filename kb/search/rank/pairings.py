@@ -17,24 +17,25 @@ from kb.search.rank.retrieval import retrieve
 _LEAST_LIKENESS = 0.1
 _MOST_STRETCHES = 12
 _MEMBERS_COMPARED = 3
+# A failure within this many lines of a passage is its neighbour.
 _BESIDE = 10
 
 
 class Pairing(NamedTuple):
-    """A passage, one symptom, and how the symptom's bug stands among the candidates."""
+    """A passage and one symptom to compare it with."""
 
     passage: Passage
     recorded: stored_texts.BugErrorText
     title: set[int]  # The words of its bug's title.
-    family: int  # The bug that answers for the family.
+    family: int  # The id of the family's original, which answers for it.
     score: float
-    standing: dict[str, float]
+    ranking_features: dict[str, float]
     stands_alone: bool  # The symptom was given for itself, not taken from among a report's errors.
     has_other_cause: bool  # Where the report has an error beside this symptom, the paste has another.
 
 
 class PasteSearch:
-    """One paste against the base."""
+    """Retrieves and ranks the candidates for one paste: for the `whole` of it, and for each passage."""
 
     def __init__(self, paste: Paste, base: Base) -> None:
         self.paste, self._base = paste, base
@@ -43,18 +44,18 @@ class PasteSearch:
         self.candidates = Candidates(
             stored_texts.profiles(retrieve(paste, base), base), paste.terms, base.rarity
         )
-        heads = originals(self.candidates.bug_ids, base.viewer, base.existing)
-        self._families = np.array([heads.get(pk, pk) for pk in self.candidates.bug_ids], np.int64)
+        original_of = originals(self.candidates.bug_ids, base.viewer, base.existing)
+        self._families = np.array([original_of.get(pk, pk) for pk in self.candidates.bug_ids], np.int64)
         self.whole = self.candidates.rank(paste.terms)
         self.rankings = {passage: self.candidates.rank(passage.terms) for passage in paste.passages}
         self.rankings |= {passage: self.candidates.rank(passage.terms) for passage in self._stretches()}
 
     def deciding_rankings(self) -> list[Ranking]:
-        """An excerpt is ranked as one text. In a whole log, a bug is as good as its best passage."""
+        """The rankings that give the scores: an excerpt's as one text, or else those of each passage."""
         return [self.whole] if self.paste.is_excerpt or not self.rankings else list(self.rankings.values())
 
     def scores(self) -> dict[int, float]:
-        """A family is as good as its best member."""
+        """The score of each family, which is that of its best member on its best passage."""
         scores = np.max([ranking.scores for ranking in self.deciding_rankings()], axis=0)
         order = scores.argsort()
         return dict(zip(self._families[order].tolist(), scores[order].tolist(), strict=True))
@@ -92,13 +93,13 @@ class PasteSearch:
             self.candidates.title_terms(candidate),
             self._families.item(candidate),
             ranking.scores.item(candidate),
-            ranking.standing(candidate, self._families, self.whole if self.paste.is_excerpt else ranking),
+            ranking.features_of(candidate, self._families, self.whole if self.paste.is_excerpt else ranking),
             self.candidates.part_stands_alone.item(part),
-            self._has_stranger_beside(passage, candidate)
+            self._has_unrelated_neighbour(passage, candidate)
             and self.candidates.lacks_own_error(self.whole, part),
         )
 
-    def _has_stranger_beside(self, passage: Passage, candidate: int) -> bool:
+    def _has_unrelated_neighbour(self, passage: Passage, candidate: int) -> bool:
         """Whether a failure that this bug's report does not hold stands next to the passage."""
         return any(
             other.needs_explanation and self.rankings[other].features["paste_explained"][candidate] < 0.5
@@ -114,7 +115,9 @@ class PasteSearch:
         ]
 
     def _stretches(self) -> list[Passage]:
-        """Where the paste holds symptoms that are in no single failure."""
+        """The stretches of the paste that hold half or more of a symptom that no single failure holds as
+        well.
+        """
         found = self.whole.part_found
         in_a_failure = np.max([ranking.part_found for ranking in self.rankings.values()], axis=0, initial=0)
         elsewhere = np.flatnonzero((found >= 0.5) & (in_a_failure < 0.9 * found))
@@ -126,6 +129,7 @@ class PasteSearch:
         return list({(id(each.log), each.lines[0], each.lines[-1]): each for each in stretches}.values())
 
     def _load(self, parts: Iterable[int]) -> None:
+        """Fetches the texts of these parts of the candidates' profiles, unless they are loaded already."""
         candidates = self.candidates
         keys = {
             part: (candidates.bug_ids[candidates.part_candidates[part]], int(candidates.part_numbers[part]))

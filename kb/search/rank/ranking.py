@@ -15,6 +15,7 @@ from kb.search.weights import RANKING
 Scores = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 _LEAST_SHARE = 0.25
+# A lead or a lag of this much in score counts in full.
 _FAR_BEHIND = 4
 # How much of a failure another bug explains, as a share of what the bug in question does.
 _COMPETES_FROM, _RIVAL_FROM = 0.5, 0.9
@@ -27,14 +28,22 @@ class StoredProfile(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """`features` and `scores` have a value for each candidate, and the other two for each symptom."""
+    """The candidates scored against one text.
+
+    `features` and `scores` have a value for each candidate, and the other two have one for each part of a
+    profile.
+    """
 
     features: dict[str, Scores]
     scores: Scores
     part_found: Scores  # The share of the symptom that the text holds.
-    likeness: Scores  # The mean of that and the reverse, or 0 where both are under a quarter.
+    # The geometric mean of `part_found` and of the share of the text that the symptom holds. It is 0 where
+    # both are under a quarter.
+    likeness: Scores
 
-    def standing(self, candidate: int, families: NDArray[np.int64], context: "Ranking") -> dict[str, float]:
+    def features_of(
+        self, candidate: int, families: NDArray[np.int64], context: "Ranking"
+    ) -> dict[str, float]:
         """The features of one bug, with how it compares to the bugs of other families.
 
         This ranking is for one failure, and `context` for the whole paste around it.
@@ -56,19 +65,19 @@ class Ranking(NamedTuple):
         }
 
     def _lead(self, candidate: int, others: NDArray[np.bool_]) -> float:
-        """From -1, far behind the best of the others, to 1."""
+        """The candidate's lead over the best of the others, from -1 (far behind) to 1 (far ahead)."""
         score = self.scores.item(candidate)
         return max((score - float(self.scores[others].max(initial=score - _FAR_BEHIND))) / _FAR_BEHIND, -1)
 
 
 class _Rows(NamedTuple):
-    """Profiles, a row for each term. `part` counts the parts of all the profiles together."""
+    """Many profiles as parallel arrays, with a row for each term. `part` is numbered across all of them."""
 
     candidate: Indexes
     part: Indexes
     kind: NDArray[np.uint8]
     weight: Floats
-    rare: Floats
+    rarities: Floats
     in_title: NDArray[np.bool_]
     in_report: NDArray[np.bool_]
     in_symptom: NDArray[np.bool_]
@@ -77,13 +86,17 @@ class _Rows(NamedTuple):
         return _Rows._make(column[rows] for column in self)
 
     @property
-    def mild(self) -> Floats:
-        return self.rare * self.rare
+    def rarity_squared(self) -> Floats:
+        """Each term's rarity squared."""
+        return self.rarities * self.rarities
 
     @property
-    def sharp(self) -> Floats:
-        """Siblings share all their boilerplate, so a rare term must count for far more than a common one."""
-        return np.square(self.mild)
+    def rarity_to_the_fourth(self) -> Floats:
+        """Each term's rarity to the fourth power.
+
+        Similar bugs share all their boilerplate, so a rare term must count for far more than a common one.
+        """
+        return np.square(self.rarity_squared)
 
 
 class Candidates:
@@ -95,6 +108,7 @@ class Candidates:
         stored = np.frombuffer(b"".join(profile.rows for profile in profiles), ROW)
         ids, kind, number = (np.ascontiguousarray(stored[column]) for column in ("id", "kind", "part"))
         candidate = np.arange(len(profiles)).repeat([len(each.rows) // ROW.itemsize for each in profiles])
+        # A part starts wherever the candidate or the part's number changes.
 
         starts = np.flatnonzero(np.diff(candidate << 8 | number, prepend=-1))
         self.part_candidates, self.part_numbers = candidate[starts], number[starts]
@@ -103,45 +117,45 @@ class Candidates:
         quotes_errors = self._by_candidate(self.part_candidates, self.part_numbers >= FIRST_SYMPTOM) > 0
         is_symptom = (self.part_numbers >= FIRST_SYMPTOM) | ~quotes_errors[self.part_candidates]
         part = np.arange(len(starts)).repeat(np.diff(starts, append=len(stored)))
-        weight, rare = stored["weight"] / np.float32(FULL_WEIGHT), rarity.of(ids)
+        weight, rarities = stored["weight"] / np.float32(FULL_WEIGHT), rarity.of(ids)
         in_symptom = is_symptom[part] & (kind < TermKind.VALUE)
-        rows = _Rows(candidate, part, kind, weight, rare, number == TITLE, number == REPORT, in_symptom)
+        rows = _Rows(candidate, part, kind, weight, rarities, number == TITLE, number == REPORT, in_symptom)
 
         held = places_of(np.ascontiguousarray(paste["id"]), ids)
         held = held[ids[held].argsort()]
         self._held, self._held_ids = rows.at(held), ids[held]
         self._rows, self._ids = rows, ids
-        self._symptom_mass = self._by_part(part, rows.mild * weight * in_symptom) + 0.05
+        self._symptom_mass = self._by_part(part, rows.rarity_squared * weight * in_symptom) + 0.05
         self._of_whole_paste = self._containment(rows, held) | {"recency": _recency(profiles)}
 
     def rank(self, focus: Terms) -> Ranking:
-        """Compare each bug with one failure of the paste, or with all of it."""
+        """Scores each bug against `focus`, the terms of one failure or of the whole paste."""
         rows, pasted = self._holding(focus)
         telling = rows.in_report & (rows.kind < TermKind.VALUE)
-        shared = rows.sharp * pasted
+        shared = rows.rarity_to_the_fourth * pasted
 
         weight = focus["weight"] / FULL_WEIGHT
-        rare = self._rarity.of(np.ascontiguousarray(focus["id"])) * (focus["kind"] < TermKind.VALUE)
+        rarities = self._rarity.of(np.ascontiguousarray(focus["id"])) * (focus["kind"] < TermKind.VALUE)
         lines = weight[focus["kind"] == TermKind.LINE].sum() + 0.1
 
         def total(values: NDArray[np.floating]) -> Scores:
             return self._by_candidate(rows.candidate, values)
 
         features = self._of_whole_paste | {
-            "shared": np.log1p(total(rows.sharp * np.minimum(rows.weight, pasted) * telling)),
+            "shared": np.log1p(total(rows.rarity_to_the_fourth * np.minimum(rows.weight, pasted) * telling)),
             "shared_frames": np.log1p(
-                total(rows.mild * pasted * (rows.in_report & (rows.kind == TermKind.FRAME)))
+                total(rows.rarity_squared * pasted * (rows.in_report & (rows.kind == TermKind.FRAME)))
             ),
-            "rarest_shared": self._best_by_candidate(rows.candidate, rows.rare * pasted * telling),
-            "paste_explained": total(shared * telling) / (rare**4 @ weight + 1e-6),
+            "rarest_shared": self._best_by_candidate(rows.candidate, rows.rarities * pasted * telling),
+            "paste_explained": total(shared * telling) / (rarities**4 @ weight + 1e-6),
             "same_lines": total(pasted * (rows.in_report & (rows.kind == TermKind.LINE))) / lines,
             "title": np.log1p(total(shared * (rows.in_title & (rows.kind == TermKind.WORD)))),
             "title_pairs": np.log1p(total(shared * (rows.in_title & (rows.kind == TermKind.PAIR)))),
         }
         scores = np.sum([features[name] * factor for name, factor in RANKING.items()], axis=0)
-        in_symptom = rows.mild * rows.in_symptom
+        in_symptom = rows.rarity_squared * rows.in_symptom
         found = self._by_part(rows.part, in_symptom * rows.weight) / self._symptom_mass
-        explains = self._by_part(rows.part, in_symptom * pasted) / (rare**2 @ weight + 0.05)
+        explains = self._by_part(rows.part, in_symptom * pasted) / (rarities**2 @ weight + 0.05)
         return Ranking(
             features, scores, found, np.sqrt(found * explains) * (np.maximum(found, explains) >= _LEAST_SHARE)
         )
@@ -167,7 +181,7 @@ class Candidates:
         own = self._rows_of(self.part_candidates.item(part))
         rows, ids = self._rows.at(own), self._ids[own]
         is_named = contains(np.sort(ids[rows.in_title]), ids) & rows.in_symptom & (rows.weight > 0.5)
-        named = self._by_part(rows.part, rows.sharp * is_named)
+        named = self._by_part(rows.part, rows.rarity_to_the_fourth * is_named)
         return any(named[n] >= named[part] for n in lacking)
 
     def title_terms(self, candidate: int) -> set[int]:
@@ -178,12 +192,15 @@ class Candidates:
         return slice(*self._rows.candidate.searchsorted([candidate, candidate + 1]))
 
     def _containment(self, rows: _Rows, held: Indexes) -> dict[str, Scores]:
-        """How much of each bug the paste holds: the direction that survives a whole log."""
-        report = rows.mild * rows.weight * rows.in_report
+        """Features of how much of each bug the paste holds.
+
+        Unlike the reverse, they do not fade in a long log.
+        """
+        report = rows.rarity_squared * rows.weight * rows.in_report
         report_mass = self._by_candidate(rows.candidate, report)
         report_found = self._by_candidate(self._held.candidate, report[held]) / (report_mass + 0.05)
 
-        symptoms = rows.sharp * rows.weight * rows.in_symptom
+        symptoms = rows.rarity_to_the_fourth * rows.weight * rows.in_symptom
         mass, found = self._by_part(rows.part, symptoms), self._by_part(self._held.part, symptoms[held])
         # The symptoms that a report quotes come together; one that stands alone is enough by itself.
         alone, owners = self.part_stands_alone | (self.part_numbers == TITLE), self.part_candidates
@@ -203,13 +220,16 @@ class Candidates:
         """The rows whose terms are in the focus, and the weight of each there."""
         starts = self._held_ids.searchsorted(focus["id"])
         counts = self._held_ids.searchsorted(focus["id"], "right") - starts
+        # This joins the ranges from each start, of each count, without a loop.
         rows = np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
         return self._held.at(rows), (focus["weight"] / np.float32(FULL_WEIGHT)).repeat(counts)
 
     def _by_part(self, parts: Indexes, values: NDArray[np.floating]) -> Scores:
+        """The sum of the values for each part."""
         return np.bincount(parts, values, len(self.part_numbers)).astype(np.float64)
 
     def _by_candidate(self, candidates: Indexes, values: NDArray[np.floating] | NDArray[np.bool_]) -> Scores:
+        """The sum of the values for each candidate."""
         return np.bincount(candidates, values, len(self.bug_ids)).astype(np.float64)
 
     def _best_by_candidate(self, candidates: Indexes, values: NDArray[np.floating]) -> Scores:
@@ -219,7 +239,10 @@ class Candidates:
 
 
 def _recency(profiles: Sequence[StoredProfile]) -> Scores:
-    """The share of the dated candidates that are older. Of two equal reports, the newer is more often met."""
+    """For each bug, the share of the dated candidates that are older.
+
+    Of two equal reports, the newer is more often the one that is met.
+    """
     days = np.array([profile.reported for profile in profiles], np.float64)
     dated = np.sort(days[~np.isnan(days)])
     middle = (dated.searchsorted(days) + dated.searchsorted(days, "right")) / (2 * max(len(dated), 1))

@@ -16,6 +16,7 @@ from kb.search.index.profiles import in_title, keys_of
 from kb.search.index.rarity import Floats, Rarity
 from kb.search.paste import Paste
 
+# One paste may read about this many postings, of this many terms, to find this many candidates.
 POSTINGS = 2000
 TERMS = 60
 CANDIDATES = 64
@@ -27,7 +28,10 @@ _SPARE_FOR_THE_PAST = 3
 
 
 class Probe(NamedTuple):
-    """Terms that vote for bugs. Votes add up within a group, and the best `quota` bugs are kept."""
+    """Terms that vote for the bugs that hold them.
+
+    Votes add up within a group, which is a region of the log, and the best `quota` bugs are kept.
+    """
 
     ids: Ids
     votes: Floats
@@ -36,6 +40,7 @@ class Probe(NamedTuple):
 
 
 def retrieve(paste: Paste, base: Base) -> list[int]:
+    """The ids of the candidate bugs for a paste."""
     passages, rarity = [each for each in paste.passages if not each.failure.names_no_cause], base.rarity
     probes = [_rarest(paste.terms, rarity, share=1) if paste.is_excerpt else _familiar_runs(paste, rarity)]
     if len(passages) > 1 or not paste.is_excerpt:
@@ -51,6 +56,7 @@ def retrieve(paste: Paste, base: Base) -> list[int]:
 
 
 def _holders(ids: Ids, base: Base) -> dict[int, NDArray[np.int64]]:
+    """The ids of the bugs that hold each of these terms."""
     keys = np.concatenate([keys_of(ids, shelf) for shelf in base.rarity.term_shelves])
     listed = defaultdict(list)
     for place, bugs in fulltext.postings(base.database, keys) if len(keys) else ():
@@ -59,6 +65,7 @@ def _holders(ids: Ids, base: Base) -> dict[int, NDArray[np.int64]]:
 
 
 def _rarest(terms: Terms, rarity: Rarity, share: float) -> Probe:
+    """A probe of the rarest terms that the base has. `share` is its part of the limits above."""
     is_searchable, is_word = terms["kind"] < TermKind.VALUE, terms["kind"] == TermKind.WORD
     ids = np.concatenate([terms["id"][is_searchable], in_title(terms["id"][is_word])])
     weights = np.concatenate([terms["weight"][is_searchable], terms["weight"][is_word]])
@@ -72,7 +79,7 @@ def _rarest(terms: Terms, rarity: Rarity, share: float) -> Probe:
 
 
 def _familiar_runs(paste: Paste, rarity: Rarity) -> Probe:
-    """A symptom can sit anywhere in a log, but it shows as a run of word pairs that are all in the base."""
+    """A probe for a symptom in a long log, where it shows as a run of word pairs that the base has."""
     holders = rarity.holders(paste.pairs)
     is_held = np.pad(holders > 0, 1)
     in_run = is_held[1:-1] & (is_held[:-2] | is_held[2:])
@@ -89,11 +96,13 @@ def _familiar_runs(paste: Paste, rarity: Rarity) -> Probe:
 
 
 def _elected(probe: Probe, holders: dict[int, NDArray[np.int64]]) -> list[int]:
+    """The bugs that a probe's terms vote for, best first."""
     nobody = np.empty(0, np.int64)
     lists = [holders.get(term, nobody) for term in probe.ids.tolist()]
     sizes = [len(bugs) for bugs in lists]
     if not any(sizes):
         return []
+    # A ballot packs a bug and a group into one number, so that votes add up for each such pair.
     ballots = np.concatenate(lists) << 24 | probe.groups.repeat(sizes)
     distinct, which = np.unique(ballots, return_inverse=True)
     ranked = distinct[np.argsort(-np.bincount(which, probe.votes.repeat(sizes)), kind="stable")] >> 24

@@ -32,7 +32,8 @@ class BugErrorText:
     text: str
     is_symptom: bool = False
     symptom_id: int | None = None
-    may_decide: bool = True  # Not if it is only suggested, or a signature decides for it.
+    # This is False if the symptom is only suggested, or has a signature that decides for it.
+    may_decide: bool = True
 
     @property
     def lines(self) -> list[LogLine]:
@@ -43,12 +44,14 @@ _lines = lru_cache(maxsize=1000)(read_lines)
 
 
 def profiles(bug_ids: Sequence[int], base: Base) -> list[StoredProfile]:
+    """The profiles of these bugs that the viewer may see, and those of the base's drafts."""
     rows = _profiles(set(bug_ids) - base.drafts.keys(), base.viewer)
     stored = [StoredProfile(pk, reported, b"".join(parts)) for pk, reported, *parts in sorted(rows)]
     return [*stored, *(_draft_profile(pk, draft) for pk, draft in base.drafts.items())]
 
 
 def texts(keys: Collection[PartKey], base: Base) -> dict[PartKey, BugErrorText]:
+    """The text behind each of these parts of profiles. A part that is gone or hidden is left out."""
     by_bug: dict[int, list[BugErrorText | None]] = defaultdict(list)
     stored = [key for key in keys if key[0] not in base.drafts]
     with_symptoms = {bug_id for bug_id, number in stored if number >= FIRST_SYMPTOM}
@@ -91,7 +94,7 @@ def _profiles(ids: RawSQL, viewer: Viewer) -> Rows:
 
 @PreparedQuery
 def _symptoms(ids: RawSQL, viewer: Viewer) -> Rows:
-    """The hidden ones too, since a symptom's place among them all is its number in the profile."""
+    """The bugs' symptoms, hidden ones too, since a symptom's place among them all is its part's number."""
     columns = ("bug", Left("text", LONGEST_SYMPTOM), "pk", "restricted")
     return profiled_symptoms(ids).values_list(*columns, "suggested", "required", "pattern")
 

@@ -37,6 +37,8 @@ class _PostingList(NamedTuple):
 
 @dataclass(frozen=True)
 class WordCandidates:
+    """The bugs that hold some of a query's words, with how prominently each holds each word."""
+
     keys: Keys
     prominences: NDArray[np.uint8]  # A row for each word and a column for each key. ABSENT where not held.
     shares: NDArray[np.float64]  # Each word's part of the query, by its rarity.
@@ -51,15 +53,16 @@ class WordCandidates:
         return np.asarray(self.shares @ (self.prominences != ABSENT))
 
     def holding_enough(self, query: Query) -> "WordCandidates":
+        """The bugs that hold nearly as much of the query as the fullest one does."""
         coverage = self.coverage
         share = min(max(_LEAST_SHARE, _LEAST_WORDS / max(query.length, 1)), 1)
         return self.only(coverage >= share * coverage.max(initial=0) - 1e-9)
 
 
 def find_candidates(query: Query, as_of: datetime | None, every_holder: bool) -> WordCandidates:
-    """The bugs in the lists of postings that were read, and those that hold every word.
+    """The bugs in the lists of postings that were read, and the bugs that hold every word.
 
-    Of the latter only the newest are taken, unless `every_holder` is set.
+    Of those that hold every word only the newest are taken, unless `every_holder` is set.
     """
     if query.cannot_match:
         return WordCandidates(np.empty(0, np.int64), np.empty((0, 0), np.uint8), np.empty(0))
@@ -86,7 +89,7 @@ def find_candidates(query: Query, as_of: datetime | None, every_holder: bool) ->
 
 
 class _PostingReader:
-    """Reads the most telling lists first, and passes over those that no longer fit."""
+    """Reads the most valuable lists of postings first, and skips those that would pass MOST_POSTINGS."""
 
     def __init__(self, lists: list[_PostingList], words: int, last: int, every_holder: bool) -> None:
         self._lists, self._words, self._last, self._every_holder = lists, words, last, every_holder
@@ -119,7 +122,10 @@ class _PostingReader:
             self._add_intersection(words, Prominence.TITLE)
 
     def _add_intersection(self, words: list[int], weakest: Prominence) -> tuple[bool, bool]:
-        """Returns whether any bug has all the words this prominently, and whether all such were added."""
+        """Adds the bugs that have all the words this prominently.
+
+        Returns whether there were any, and whether all of them were added.
+        """
         fitting = [each for each in self._lists if each.word in words and each.prominence <= weakest]
         groups = [[each.label for each in fitting if each.word == word] for word in words]
         if not all(groups):

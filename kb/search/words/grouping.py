@@ -20,11 +20,11 @@ MOST_GROUPED = 250
 
 
 class FoundFamily(NamedTuple):
-    """One family of duplicates and backports."""
+    """One family among the results."""
 
-    bug_id: int  # The one to show.
+    bug_id: int  # The bug to show.
     score: float
-    found_id: int  # The one that fits the words best. It may be a duplicate of the one to show.
+    found_id: int  # The bug that fits the words best. It may be a duplicate of the one to show.
     relatives: tuple[int, ...] = ()  # The others that were found, `found_id` among them.
 
 

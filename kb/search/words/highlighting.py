@@ -52,7 +52,10 @@ class Highlighter:
         return tuple(merged)
 
     def snippet(self, texts: Sequence[BugText]) -> tuple[str, str]:
-        """The passage that holds the most of the query, or else the report's start, and its place."""
+        """The name of the place whose passage holds the most of the query, and that passage.
+
+        If no text holds any of it, this is the start of the report.
+        """
         texts = [each for each in texts if each.place not in (TITLE, REFERENCE)]
         if not texts:
             return "", ""
@@ -85,12 +88,13 @@ class Highlighter:
             yield from ((each.start(), number, worth) for each in islice(pattern.finditer(text), 1))
 
     def _unspaced_spans(self, text: str, start: int, end: int) -> list[tuple[int, int]]:
+        # The characters and pairs of the query within a run of Chinese, Japanese or Korean.
         ranges = ((at, at + size) for at in range(start, end) for size in (1, 2) if at + size <= end)
         return [(first, last) for first, last in ranges if text[first:last] in self._terms]
 
 
 def _stretch(text: str, position: int) -> str:
-    """One line of whole words, from a little before the position."""
+    """A snippet of whole words on one line, which starts a little before the position."""
     start = position - _LEAD if position > _LEAD else 0
     if start and (space := re.search(r"\s", text[start:position])):
         start += space.end()

@@ -30,7 +30,7 @@ def labels_of(texts: Sequence[BugText], has_signature: bool = False) -> str:
 
 
 def _digits_by_term(texts: Sequence[BugText]) -> dict[str, str]:
-    """Each term with the digit of its prominence, the title's terms first."""
+    """Each term with the digit of its prominence. The title's terms come first."""
     if not texts:
         return {}
     # Most symptoms and suggestions are cut from the thread, and would count twice.

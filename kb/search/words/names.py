@@ -20,6 +20,7 @@ _KIND = r"(?:bug|bugzilla|bz|rhbz|bsc|boo|lp|gh|issue|ticket|jira|erratum|errata
 _NAME = re.compile(
     rf"(?i)(?:(?P<kind>{_KIND})(?:(?: id| no\.?)?[ #:]+|-?(?=\d))|(?P<project>[\w./-]*) ?# ?)?(?P<id>\S+)"
 )
+# This matches a web address, with or without its scheme, and drops any fragment.
 _ADDRESS = re.compile(
     r"(?i)(?P<scheme>https?://)?(?P<page>(?P<host>[\w-]+(?:[.:][\w-]+)+)/[^\s#]*?)/?(?:#\S*)?"
 )
@@ -35,7 +36,7 @@ _ABBREVIATIONS = {"rhbz": "redhat", "bsc": "suse", "boo": "suse", "lp": "launchp
 
 
 def bare_name(text: str) -> str:
-    """The id in "bug #123" and the like, or nothing if the text names no bug."""
+    """The id in "bug #123" and the like, or "" if the text names no bug."""
     name = _NAME.fullmatch(_trimmed(text))
     return name["id"] if name and name["id"] != name[0] and any(map(str.isdigit, name["id"])) else ""
 
@@ -87,6 +88,7 @@ def _with_id(names: set[str], viewer: Viewer) -> Iterator[tuple[int, str]]:
 
 
 def _at_address(address: re.Match[str], viewer: Viewer) -> Iterator[int]:
+    """The bugs whose page, erratum or fix is at this address."""
     place = _TAB_OF_A_CHANGE.sub("", address["page"])
     urls = [f"{scheme}://{place}{end}" for scheme in ("https", "http") for end in ("", "/")]
     last = unquote(re.split("[/=]", place)[-1])
@@ -105,6 +107,7 @@ def _at_address(address: re.Match[str], viewer: Viewer) -> Iterator[int]:
 
 
 def _covered_by(name: str, viewer: Viewer) -> list[int]:
+    """The ids of the bugs that the erratum of this name fixes."""
     named = Q(name__in=Erratum.objects.visible_to(viewer).spellings([name]).values())
     # People leave out "RHSA-", and an advisory keeps its number when it turns from RHBA into RHSA.
     if number := _ERRATUM_NUMBER.fullmatch(name):

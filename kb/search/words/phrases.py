@@ -11,7 +11,7 @@ from kb.search.words.texts import texts_of
 
 
 def pattern_of(phrase: str) -> re.Pattern[str]:
-    """Case and the kind of space do not matter. A phrase neither starts nor ends inside a word."""
+    """A pattern for the phrase in any case and with any spacing. It neither starts nor ends inside a word."""
     words = phrase.split()
     start = r"(?<![^\W_])" if _is_letter(words[0][0]) else ""
     end = r"(?![^\W_])" if _is_letter(words[-1][-1]) else ""
@@ -23,8 +23,8 @@ def bugs_with_phrases(phrases: Sequence[str], bug_ids: Sequence[int], viewer: Vi
     patterns = list(map(pattern_of, phrases))
     for batch in batched(bug_ids, 100):
         for bug_id, texts in texts_of(batch, viewer).items():
-            said = unicodedata.normalize("NFKC", "\0".join(each.text for each in texts))
-            if all(pattern.search(said) for pattern in patterns):
+            whole_text = unicodedata.normalize("NFKC", "\0".join(each.text for each in texts))
+            if all(pattern.search(whole_text) for pattern in patterns):
                 yield bug_id
 
 

@@ -1,4 +1,4 @@
-"""An error message need not look like one, as "etcdserver: no leader" shows. The base tells which it is."""
+"""Asks the base whether plain words are an error. One need not look it, as "etcdserver: no leader" shows."""
 
 from collections.abc import Collection, Iterator
 from itertools import chain
@@ -17,7 +17,7 @@ _RUN = 3
 
 
 def may_be_an_error(line: str, results: Results, viewer: Viewer) -> bool:
-    """Whether to ask the slower matcher, which knows a text by a signature or by a bug that says it."""
+    """Whether to ask the slower matcher too: some bug has a signature, or holds a run of these words."""
     if results.is_named or is_all_quoted(line):
         return False
     if results.query.vocabulary.bugs_with(SIGNED_BUG):
@@ -28,8 +28,8 @@ def may_be_an_error(line: str, results: Results, viewer: Viewer) -> bool:
         return True
     words = line.lower().split()
     runs = {" ".join(words[start : start + _RUN]) for start in range(max(len(words) - _RUN, 0) + 1)}
-    said = [each.text.lower() for each in _texts(results.fullest_ids, viewer) if each.place != TITLE]
-    return any(run in text for text in said for run in runs)
+    lowered = [each.text.lower() for each in _texts(results.fullest_ids, viewer) if each.place != TITLE]
+    return any(run in text for text in lowered for run in runs)
 
 
 def is_an_error(line: str, errors: Answer, results: Results, viewer: Viewer) -> bool:

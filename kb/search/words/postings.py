@@ -33,7 +33,10 @@ class Prominence(IntEnum):
 
 
 def restricted(term: str) -> str:
-    """Restricted text has terms of its own, so that it sways nobody else's results, counts or corrections."""
+    """The term as it is indexed for restricted text.
+
+    Being another term, it cannot sway the results, counts or corrections of those who may not see it.
+    """
     return _RESTRICTED + term
 
 
@@ -46,11 +49,12 @@ def label(term: str, prominence: int) -> str:
 
 
 def key_of(bug_id: int, created: datetime | None) -> int:
+    """A bug's key: the second of its creation in the high bits, and its id in the low. Keys sort by age."""
     return (second_of(created) if created else UNDATED) << _ID_BITS | bug_id
 
 
 def last_key(as_of: datetime | None) -> int:
-    """No bug that was created by then has a higher key."""
+    """The highest key that a bug created by this time can have."""
     return ((second_of(as_of) if as_of else _LAST_SECOND) + 1 << _ID_BITS) - 1
 
 

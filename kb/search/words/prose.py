@@ -9,6 +9,7 @@ from kb.logs.symptoms import find_symptoms
 from kb.redaction.redact import redact
 from kb.search.words.terms import is_stop_word
 
+# Text of several lines is prose only if this share of its words are stop words or those of letters.
 _FEWEST_SMALL_WORDS = 0.25
 # A short letter has few stop words, but it has these.
 _WORDS_OF_LETTERS = frozenset(
@@ -35,7 +36,7 @@ _ALL_QUOTED = re.compile(r'(?:["“„][^"“”]+["”“]\s*)+')
 
 
 def cleaned(text: str) -> str:
-    """Without colours, control characters and secrets."""
+    """The text without colours, control characters and secrets."""
     return redact(_COLOUR_OR_CONTROL.sub("", text)).strip()
 
 

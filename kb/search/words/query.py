@@ -46,7 +46,10 @@ class Word:
 
 
 class Query:
-    """With `is_unfinished`, the last word may be only the start of one."""
+    """A search's words and quoted phrases.
+
+    With `is_unfinished`, the last word may be only the start of one.
+    """
 
     def __init__(self, text: str, viewer: Viewer, *, is_unfinished: bool = False) -> None:
         self.text = text = unicodedata.normalize("NFKC", text)
@@ -76,9 +79,10 @@ class Query:
 
     @property
     def cannot_match(self) -> bool:
-        """A phrase or a lone name such as CVE-2024-9999 is not found by some of its words.
+        """Whether the words that no bug has are so essential that nothing may be found.
 
-        Nor is "mail not sent" found by "not".
+        A phrase, or a lone name such as CVE-2024-9999, needs all its words. And "mail not sent" must not be
+        found by "not" alone.
         """
         if self.missing and all(word.term in _VAGUE_TERMS for word in self.words):
             return True
@@ -86,15 +90,15 @@ class Query:
 
     @property
     def notices(self) -> list[str]:
-        """What was searched for, where that is not what was typed."""
-        said = [
+        """Sentences that say what was searched for, where that is not what was typed."""
+        notices = [
             f"Searched for “{word.correction}” as well as “{word.typed}”."
             for word in self.words
             if word.correction
         ]
         missing = [f"“{word.typed}”" for word in self.missing if not terms.is_unspaced(word.typed)]
-        said += [f"No bug has {' or '.join(missing)}."] * bool(missing)
-        return said + [f"Only the first {MOST_WORDS} words were searched for."] * self._is_cut
+        notices += [f"No bug has {' or '.join(missing)}."] * bool(missing)
+        return notices + [f"Only the first {MOST_WORDS} words were searched for."] * self._is_cut
 
     def bugs_with(self, word: Word) -> int:
         """About how many bugs hold the word."""
@@ -124,7 +128,9 @@ class Query:
             least = _MORE_COMMON * max(map(count, [word.term, *word.others]))
             likely = sorted((term for term in near if count(term) > least), key=count, reverse=True)
             meant = {
-                term: said for term in likely if (said := slips.correction(word.typed, term, near[term]))
+                term: spelling
+                for term in likely
+                if (spelling := slips.correction(word.typed, term, near[term]))
             }
             word.others += list(meant)[:_MOST_CORRECTIONS]
             word.correction = next(iter(meant.values()), "")

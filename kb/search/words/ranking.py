@@ -73,6 +73,7 @@ def _titles(ids: RawSQL, viewer: Viewer) -> QuerySet[Any, Any]:
 
 
 def word_scores(found: WordCandidates) -> Scores:
+    """Each bug's score for its words: each word's share of the query, times the weight of its prominence."""
     return np.asarray(found.shares @ np.array([*PROMINENCE_WEIGHTS, 0])[found.prominences])
 
 
@@ -91,7 +92,10 @@ def log_ages(found: WordCandidates, now: datetime) -> Scores:
 
 
 def with_sightings(recency: Scores, bug_ids: Sequence[int], viewer: Viewer, now: datetime) -> Scores:
-    """Each day on which a bug was hit counts as one more report of it, which fades as the first one does."""
+    """The recency scores, raised by recent sightings.
+
+    Each day on which a bug was hit counts as one more report of it, which fades as the first one does.
+    """
     today = now.astimezone(UTC).date()
     first = today - min(timedelta(SIGHTING_DAYS), today - today.min)
     sightings = Sighting.objects.visible_to(viewer).filter(bug__in=bug_ids, day__range=(first, today))
@@ -103,10 +107,11 @@ def with_sightings(recency: Scores, bug_ids: Sequence[int], viewer: Viewer, now:
 
 
 def title_likeness(text: str, titles: Sequence[str]) -> Scores:
-    """The cosine of character triples, in which those that most of these titles share count for little.
+    """How like the text each title is: the cosine of their triples of characters, weighted by rarity.
 
     It sees what terms do not: the order of words, the small words, and how much else a title says.
     """
+    # All the texts are handled as one array, with a NUL between them. A triple's owner is its text's number.
     together = " \0 ".join(each[:_LONGEST_TITLE].replace("\0", "") for each in (text, *titles))
     codes = _letters(f" {together.casefold()} ")
     owners = np.cumsum(codes == 0)[:-2]

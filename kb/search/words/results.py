@@ -46,7 +46,7 @@ class Results:
 
     @cached_property
     def total(self) -> int:
-        """A duplicate's original counts, even if it holds none of the words."""
+        """How many bugs were found. A duplicate's original counts, even if it holds none of the words."""
         return len(self.found_ids) + sum(hit.bug_id not in self.found_ids for hit in self.hits)
 
 
@@ -58,7 +58,10 @@ def search(
     every_holder: bool = False,
     is_unfinished: bool = False,
 ) -> Results:
-    """With `every_holder`, no bug that holds all the words is left out, however many there are."""
+    """The bugs that the text names or describes, best first.
+
+    With `every_holder`, no bug that holds all the words is left out, however many there are.
+    """
     named = names.named_bugs(text, viewer, as_of)
     is_named = bool(named)
     if not is_named and not is_all_quoted(text):
@@ -92,6 +95,7 @@ def _fullest(found: WordCandidates) -> list[int]:
 def candidates_for(
     query: Query, viewer: Viewer, as_of: datetime | None, every_holder: bool = False
 ) -> WordCandidates:
+    """The bugs that hold enough of the query's words, and all of its phrases."""
     found = find_candidates(query, as_of, every_holder or bool(query.phrases))
     if query.phrases:
         found = ranking.best_first(found, as_of or timezone.now())

@@ -33,45 +33,51 @@ class WordsAnswer(Answer):
 def answer(
     text: str, viewer: Viewer, limit: int, as_of: datetime | None, match_errors: ErrorMatcher
 ) -> Answer:
-    said = cleaned(text) if len(text) <= _LONGEST_LETTER else ""
-    words = said[:LONGEST_QUESTION]
+    """Answers with a search by words if a person wrote the text, and otherwise with `match_errors`."""
+    clean_text = cleaned(text) if len(text) <= _LONGEST_LETTER else ""
+    words = clean_text[:LONGEST_QUESTION]
     if not reads_as_words(words):
-        return _with_nearest(match_errors(text, viewer, limit, as_of), said, viewer, limit, as_of)
+        return _with_nearest(match_errors(text, viewer, limit, as_of), clean_text, viewer, limit, as_of)
 
     results = search(words, viewer, as_of)
-    if words != said or may_be_an_error(words, results, viewer):
+    if words != clean_text or may_be_an_error(words, results, viewer):
         errors = match_errors(text, viewer, limit, as_of)
         # A long letter may quote its error further down.
-        if is_an_error(words, errors, results, viewer) or (words != said and not reads_as_words(said)):
+        if is_an_error(words, errors, results, viewer) or (
+            words != clean_text and not reads_as_words(clean_text)
+        ):
             return errors
     matches = _matches(results, viewer, limit)
     previews = previews_of([each.bug for each in matches[:PREVIEWED]], results.hits, results.query, viewer)
-    return WordsAnswer(said.split("\n"), matches, is_lookup=True, results=results, previews=previews)
+    return WordsAnswer(clean_text.split("\n"), matches, is_lookup=True, results=results, previews=previews)
 
 
 def answer_output(
     log: ParsedLog, errors: Answer, viewer: Viewer, limit: int, as_of: datetime | None
 ) -> Answer:
-    """Answer a file or a pipe, of which the matcher said `errors`.
+    """Answers a file or a pipe, given the matcher's answer in `errors`.
 
-    A short one may hold a question. But a program may have printed it, so an error in any words stands.
+    A short one may hold a question. But a program may have printed it, so any error that it holds is answered
+    as one.
     """
     text = log.lines.kept_text().rstrip() if log.is_excerpt else ""
     if not 0 < len(text) <= LONGEST_QUESTION or errors.verdict == MatchVerdict.KNOWN:
         return errors
-    said = cleaned(text)
-    if any(failure.is_error for failure in log.failures) and not is_all_quoted(said):
-        return _with_nearest(errors, said, viewer, limit, as_of)
+    clean_text = cleaned(text)
+    if any(failure.is_error for failure in log.failures) and not is_all_quoted(clean_text):
+        return _with_nearest(errors, clean_text, viewer, limit, as_of)
     return answer(text, viewer, limit, as_of, lambda *_: errors)
 
 
-def _with_nearest(errors: Answer, said: str, viewer: Viewer, limit: int, as_of: datetime | None) -> Answer:
-    """An error that is not known gets the bugs that share its words, after any that are similar."""
-    is_one_line = 0 < len(said) <= _SHORT_ERROR and "\n" not in said
+def _with_nearest(
+    errors: Answer, clean_text: str, viewer: Viewer, limit: int, as_of: datetime | None
+) -> Answer:
+    """If the error is not known, adds the bugs that share its words, after any that are similar."""
+    is_one_line = 0 < len(clean_text) <= _SHORT_ERROR and "\n" not in clean_text
     # For more than one line, the matcher's own nearest bugs are the better ones, where it has any.
     if errors.verdict == MatchVerdict.KNOWN or not (is_one_line or (errors.failures and not errors.matches)):
         return errors
-    line = said if is_one_line else errors.failures[0].headline[:LONGEST_QUESTION]
+    line = clean_text if is_one_line else errors.failures[0].headline[:LONGEST_QUESTION]
     # Quotation marks in an error are the program's, and ask for no phrase.
     nearest = _matches(search(re.sub('["“”„]', " ", line), viewer, as_of), viewer, limit)
     similar = [each for each in errors.matches if each.confidence != Confidence.WEAK]

@@ -15,7 +15,7 @@ _SHORTEST, _LONGEST = 4, 24
 
 
 def neighbours_by_term(typed: str) -> dict[str, list[str]]:
-    """The spellings that are one slip away. Trying each costs the same in a base of any size."""
+    """The spellings that are one typing slip away, by their stems. Trying them costs the same in any base."""
     neighbours: dict[str, list[str]] = {}
     if _SHORTEST <= len(typed) <= _LONGEST and typed.isascii() and typed.isalpha():
         for spelling in () if typed in common_words() else _one_slip_from(typed):
@@ -38,7 +38,10 @@ def correction(typed: str, term: str, spellings: list[str]) -> str:
 
 
 def _one_slip_from(word: str) -> Iterator[str]:
-    """A short name such as "etcd" is one letter from many words, so none of its letters is taken as wrong."""
+    """The word with two letters swapped, or with one added, dropped or changed.
+
+    A short name such as "etcd" is one letter from many words, so none of its letters is dropped or changed.
+    """
     for place in range(len(word) + 1):
         before, after = word[:place], word[place:]
         yield before + after[1:2] + after[:1] + after[2:]

@@ -25,6 +25,7 @@ _PUNCTUATION_TO_SPACES = bytes(
 _IS_VERSION = re.compile(_VERSION).fullmatch
 _IS_HASH = re.compile(r"(?i)(?:0x)?(?=[a-f]*[0-9])[0-9a-f]{7,}").fullmatch
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
+# This splits an identifier: `HTTPServer2` gives HTTP, Server and 2.
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BRITISH_ENDINGS = ("se", "sed", "ser", "ses", "sing", "sation", "sations")
@@ -106,7 +107,7 @@ def _terms_of_word(token: str) -> tuple[str, ...]:
 
 
 def character_pairs(token: str) -> list[str]:
-    """These stand in for words in the scripts that have no spaces."""
+    """Each two neighbouring characters, which stand in for words in the scripts that have no spaces."""
     return list(map("".join, pairwise(token)))
 
 
@@ -143,7 +144,10 @@ def stem(word: str) -> str:
 
 
 def starts_of(term: str) -> list[str]:
-    """How the words that have this term begin: "library" and "libraries" both have "librari"."""
+    """How the words that have this term begin.
+
+    The term "librari" gives "librar", which also finds "library".
+    """
     irregular = (form for form, word in _IRREGULAR.items() if word == term)
     return [re.sub(r"(?<=\w{3})(?:i|e|iz|or)$", "", term), *irregular]
 

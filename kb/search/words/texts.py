@@ -20,6 +20,8 @@ _COLUMNS = (WORKAROUND, "solution", "cause", "environment", BODY)
 
 
 class BugText(NamedTuple):
+    """One text of a bug. `place` names where it is from, such as "title" or "comment"."""
+
     place: str
     text: str
     restricted: bool

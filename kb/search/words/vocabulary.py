@@ -12,7 +12,10 @@ _LAST_CHARACTER = chr(0x10FFFF)
 
 
 class Vocabulary:
-    """A cache for one search. A term has no bugs until `load` or `starting_with` has fetched it."""
+    """The counts of terms that one search has fetched.
+
+    A term counts 0 until `load` or `starting_with` gets it.
+    """
 
     def __init__(self, viewer: Viewer) -> None:
         self._sees_restricted = sees_restricted(viewer)
@@ -43,6 +46,7 @@ class Vocabulary:
                     yield label(spelling, prominence), prominence, count
 
     def _spellings(self, term: str) -> tuple[str, ...]:
+        """The term as it is indexed for public text and, if the viewer may see that, for restricted text."""
         return (term, restricted(term)) if self._sees_restricted else (term,)
 
 

@@ -14,6 +14,8 @@ from kb.search.words.postings import Keys
 
 
 class Dialect(Protocol):
+    """The SQL that a database's module provides. Each statement is for the function below of a like name."""
+
     QUOTE: str
     AND: str
     OR: str
@@ -64,7 +66,7 @@ def run(script: Sequence[str]) -> None:
 
 
 def _expression(groups: Sequence[Sequence[str]], sql: Dialect) -> str:
-    """A label holds no quote or backslash, so quoting it needs no escapes."""
+    """A full-text query for one label of each group. A label holds no quote or backslash to escape."""
     choices = (sql.OR.join(f"{sql.QUOTE}{label}{sql.QUOTE}" for label in group) for group in groups)
     return sql.AND.join(f"({choice})" for choice in choices)
 
