@@ -106,7 +106,7 @@ def _is_continued_by_frame(block: Block, line: LogLine) -> bool:
 
     Python's frames stand above their exception, so they never continue a failure that already has one.
     """
-    if lists_innermost_last(line.message) and not block.in_traceback and block.head.role >= Role.DIAGNOSTIC:
+    if lists_innermost_last(line.message) and not block.in_traceback and block.head.role >= Role.COMPLAINT:
         return block.lines[0].role == Role.TEST or block.lines[-1].message.endswith(":")
     return len(block.gap) < 2 or block.has_frames or block.head.role == Role.EXCEPTION
 

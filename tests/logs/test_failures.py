@@ -243,3 +243,8 @@ def test_repeats_and_bare_headlines_fold_into_one_symptom():
 def test_a_report_without_an_error_has_no_symptom():
     assert find_symptoms("BUILD FAILED in 3s") == []
     assert find_symptoms("The button is missing on small screens, and saving fails silently.") == []
+
+
+def test_a_python_trace_without_its_heading_is_no_part_of_the_error_above():
+    trace = '  File "cart.py", line 4, in total\n    return prices[item]\nKeyError: 7'
+    assert len(failures(f"level=fatal msg=the manifest has no key\n{trace}")) == 2
