@@ -31,7 +31,7 @@ DECISION = {
     "base_rate": 0,
     **dict.fromkeys(("failure_held", "telling", "about_the_same", "same_wording_and_leads"), 1),
     **dict.fromkeys(("same_ending", "same_values", "same_trace", "symptoms_found", "title", "in_prose"), 1),
-    **dict.fromkeys(("lead_in_paste", "title_in_paste", "share_of_paste"), 1),
+    **dict.fromkeys(("lead_in_paste", "lead_over_unlike", "title_in_paste", "share_of_paste"), 1),
     **dict.fromkeys(("named_missing", "other_ending", "other_site", "other_name", "other_word"), -1),
     **dict.fromkeys(("extra_sentence", "lag_in_paste", "rivals", "size", "is_stretch"), -1),
 }

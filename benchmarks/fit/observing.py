@@ -112,7 +112,10 @@ def compared(folder: Path, bases: Path, ranking: Weights) -> list[Compared]:
             bug = base.names[comparison.pairing.family]
             if comparison.is_alike and not (comparison.veto or comparison.is_vouched_for):
                 is_right = bug in labelled.right_bugs(query)
-                wrong = [*query.get("different", [bug]), *query.get("generic", ())]
+                # Only a set of families has every pair labelled. A CI log has only its cause marked.
+                wrong = (
+                    [bug] if "family" in query else [*query.get("different", ()), *query.get("generic", ())]
+                )
                 observed.append(
                     Compared(query["id"], bug, is_right, is_right or bug in wrong, comparison.features)
                 )

@@ -18,7 +18,7 @@ _LEAST_SHARE = 0.25
 # A lead or a lag of this much in score counts in full.
 _FAR_BEHIND = 4
 # How much of a failure another bug explains, as a share of what the bug in question does.
-_COMPETES_FROM, _RIVAL_FROM = 0.5, 0.9
+_COMPETES_FROM, _RIVAL_FROM, _SAME_FROM = 0.5, 0.9, 0.98
 
 
 class StoredProfile(NamedTuple):
@@ -54,11 +54,14 @@ class Ranking(NamedTuple):
         # A bug that explains some other failure of the paste does not compete for this one.
         competing = others & (explained >= _COMPETES_FROM * own)
         lead_in_paste = context._lead(candidate, competing)
+        # Two bugs that quote the same error hold each other back, though the error is on record either way.
+        lead_over_unlike = context._lead(candidate, competing & (explained < _SAME_FROM * own))
         rivals = set(families[others & (explained >= _RIVAL_FROM * own)].tolist())
         return {name: values.item(candidate) for name, values in self.features.items()} | {
             "lead": max(self._lead(candidate, others), 0),
             "lead_in_paste": max(lead_in_paste, 0),
             "lag_in_paste": max(-lead_in_paste, 0),
+            "lead_over_unlike": max(lead_over_unlike, 0),
             "title_in_paste": context.features["title_pairs"].item(candidate),
             "share_of_paste": context.features["paste_explained"].item(candidate),
             "rivals": log1p(len(rivals)),
