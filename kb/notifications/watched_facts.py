@@ -102,7 +102,7 @@ def _fixes_by_branch(timeline: Timeline, running: Version | None) -> Iterator[Wa
         if not running or (fix.branch == running.branch and fix.stream in ("", running.stream)):
             by_branch[str(fix.branch)].append(fix)
     for branch, fixes in by_branch.items():
-        standing = [fix for fix in fixes if timeline.stands(fix)]
+        standing = [fix for fix in fixes if timeline.is_still_fixed(fix)]
         fallen = len(fixes) - len(standing)
         if standing:
             yield WatchedFact(WatchEvent.FIX_SHIPPED, 0, branch, standing[0].text, fallen)

@@ -1,4 +1,8 @@
-"""Removes secrets from text. The entrance is `redact.redact`, and `scanning` decides which finders run.
+"""Removes secrets from text. Start at `redact.redact`; `scanning` decides which finders run on which lines.
+
+A finder looks for a name or a form that announces a secret. `secret_names` rates how surely a name does so,
+as a `Secrecy`, and `secret_values.is_secret` then judges the value: the surer the name, the less the value
+has to look like a secret.
 
 To recognise another kind of secret, edit one of these and add a made-up example to tests/redaction:
 

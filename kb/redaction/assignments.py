@@ -22,16 +22,18 @@ from kb.redaction.secret_values import (
 _NEXT_WORD = regex(rb"(?:,? +|'|\xc2\xa0)[A-Za-z]+\b(?![=:])")
 _PLAIN_WORD = regex(rb"[\[(]?[A-Za-z][a-z]*[.:,]?|[A-Z]+|\d{1,3}")
 _EXPRESSION = regex(rb"[(&*]|[\w.]+[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$")
+# This takes the further words of a value without quotes, if they run to the end of the line.
 _MORE_WORDS = regex(rb"""(?: (?![#(/-]|[\w.-]+ ?[=:])[^\s"'\\|,;]++){1,24}+(?=[ \t]*(?:[\r\n#]|\\n|$))""")
 _VARIABLE = regex(rb"(?i)[a-z_.]*(?:password|token|secret|key)")
 _RUN_TOGETHER = regex(rb"[a-z]+[A-Z-][A-Za-z-]*")
-_STRUCTURE = regex(rb"\{(?!\w+\}.)|\[\\|\||--")  # But Spring writes a password as {noop}secret.
+# A value that starts so is an object, a list or an option. Spring's `{noop}secret` is a password, though.
+_STRUCTURE = regex(rb"\{(?!\w+\}.)|\[\\|\||--")
 _ARROW = regex(rb" +(?:->|=>|\xe2\x86\x92) +|(?<=[\"']) to (?=[\"'])")
 _KINDS_OF_OPTION = (b"option", b"flag", b"argument", b"parameter", b"switch")
 _NEXT_ARGUMENT = regex(rb"\r?\n[ \t]*(?:- )?")
 
 
-def _assigned(data: bytes, cues: Cues) -> Iterator[Span]:
+def _assigned_secrets(data: bytes, cues: Cues) -> Iterator[Span]:
     done = 0
     for cue in cues:
         start, _ = cue.span()
@@ -56,6 +58,7 @@ def _assigned(data: bytes, cues: Cues) -> Iterator[Span]:
 
 
 def _secret_in(data: bytes, mention: Mention, value: Value, secrecy: Secrecy) -> Value | None:
+    """The value as a secret, extended to its whole length, or None if it is not one."""
     kind, text = mention.joint.lastgroup, value.text
     if kind == "element" and not value.is_quoted:
         text = data[value.start : data.find(b"<", value.start)].removesuffix(b"]]>")
@@ -66,7 +69,7 @@ def _secret_in(data: bytes, mention: Mention, value: Value, secrecy: Secrecy) ->
     if kind in ("colon", "argument", "words") and not mention.is_option and _is_complaint(value):
         return None
     if not value.is_quoted:
-        if phrase := _phrase(data, mention, value, secrecy):
+        if phrase := _secret_phrase(data, mention, value, secrecy):
             return phrase
         if _is_code_or_prose(data, mention, value):
             return None
@@ -74,15 +77,18 @@ def _secret_in(data: bytes, mention: Mention, value: Value, secrecy: Secrecy) ->
 
 
 def _is_complaint(value: Value) -> bool:
-    """As in `password: required` or `"password": "must not be blank"`. But `not-my-dog` is a password."""
+    """Whether the value says what is wrong, as in `password: required` or `"password": "must not be blank"`.
+
+    But `not-my-dog` is a password.
+    """
     text = value.text
     if is_prose(text):
         return bool(OUTCOME.search(text))
     return is_error(text) and not _RUN_TOGETHER.fullmatch(text)
 
 
-def _phrase(data: bytes, mention: Mention, first: Value, secrecy: Secrecy) -> Value | None:
-    """The rest of the line, where a setting's value is several words without quotes."""
+def _secret_phrase(data: bytes, mention: Mention, first: Value, secrecy: Secrecy) -> Value | None:
+    """The rest of the line as one secret, where a setting's value is several words without quotes."""
     is_passphrase = b"phrase" in mention.name.lower()
     is_setting = mention.joint[0].endswith((b": ", b" = ")) and not mention.in_sentence
     if secrecy_of(mention.name) < Secrecy.CERTAIN or not (is_passphrase or is_setting):
@@ -103,6 +109,7 @@ def _is_random_word(word: bytes) -> bool:
 
 
 def _is_code_or_prose(data: bytes, mention: Mention, value: Value) -> bool:
+    """Whether a value without quotes is an expression, a variable or the next word of a sentence."""
     joint, text = mention.joint[0], value.text
     if mention.is_option and not _is_spoken_of(data, mention, value):
         return bool(_STRUCTURE.match(text)) or text.startswith(b"-")
@@ -121,4 +128,4 @@ def _is_spoken_of(data: bytes, option: Mention, value: Value) -> bool:
     return is_prose(around) or value.text.isupper() or value.text.lower() in _KINDS_OF_OPTION
 
 
-FINDER = Finder(MENTION_CUE, _assigned)
+FINDER = Finder(MENTION_CUE, _assigned_secrets)

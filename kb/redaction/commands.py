@@ -9,8 +9,9 @@ from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy
 from kb.redaction.secret_values import QUOTE, QUOTED, Value, is_prose, is_secret
 
-# Each program's options that take a secret without being named after one. The other options, such as
-# `--password`, are found by their names. A sign after one divides a user from the secret.
+# These are each program's options that take a secret without being named after one. Other options, such as
+# `--password`, are found by their names. A sign after an option divides the user from the secret: "-u:"
+# stands for `-u user:secret`.
 _OPTIONS = {
     "login": "-p",
     "sshpass": "-p",
@@ -83,7 +84,9 @@ def _given_as_arguments(data: bytes, cues: Cues) -> Iterator[Span]:
         if not (arguments := list(islice(_arguments(data, end), _MOST_ARGUMENTS))):
             continue
         read_until[program] = arguments[-1].after
-        values = _last(program, arguments) if program in _POSITIONS else _option_values(program, arguments)
+        values = (
+            _last_operand(program, arguments) if program in _POSITIONS else _option_values(program, arguments)
+        )
         secrecy = Secrecy.LIKELY if _is_sentence(program, arguments) else Secrecy.CERTAIN
         yield from (value.span for value in values if is_secret(value, secrecy))
 
@@ -98,7 +101,7 @@ def _is_sentence(program: bytes, arguments: list[Value]) -> bool:
 
 
 def _may_hold_secret(program: bytes, data: bytes, start: int) -> bool:
-    """A quick test, since most mentions of a program give it none of these options."""
+    """Whether any of the program's secret options follows. This is quick, and most mentions have none."""
     end = _COMMAND_END.search(data, start, start + _REACH)
     following = data[start : end.start() if end else start + _REACH]
     return program in _POSITIONS or any(option in following for option in _OPTIONS_BY_PROGRAM[program])
@@ -141,11 +144,13 @@ def _option_values(program: bytes, arguments: list[Value]) -> Iterator[Value]:
 
 
 def _after(value: Value, length: int) -> Value:
+    """The value without its first `length` bytes, and without any quote that follows them."""
     text = value.text[length:].lstrip(b"\\\"'")
     return value._replace(text=text, start=value.start + len(value.text) - len(text))
 
 
-def _last(program: bytes, arguments: list[Value]) -> Iterator[Value]:
+def _last_operand(program: bytes, arguments: list[Value]) -> Iterator[Value]:
+    """The secret of a command in _POSITIONS. htpasswd and its like take one only with `-b`."""
     options = b"".join(each.text for each in arguments if each.text.startswith(b"-"))
     operands = [each for each in arguments if not each.text.startswith(b"-")]
     count = _POSITIONS[program] - (b"n" in options)  # With -n, htpasswd takes no file.
@@ -154,6 +159,7 @@ def _last(program: bytes, arguments: list[Value]) -> Iterator[Value]:
 
 
 def _given_as_input(data: bytes, cues: Cues) -> Iterator[Span]:
+    """The secrets that are fed to a command by a pipe, a here-string or a here-document."""
     done = 0
     for cue in cues:
         if cue.start() < done:

@@ -12,11 +12,12 @@ _MARGIN = rb"^(?:\d[\d:.TZ-]{7,40} )?[ \t#>+]*"
 _STARTS_STATEMENT = regex(
     rb"(?:%b|(?:\b(?i:set|setx|setenv|\w+_param|-g?x)|\bENV|\bARG) +|\[(?:\w+:)?)$" % _MARGIN
 )
-# Words in lower case that say whose secret follows: a user's, a host's or that of a setting with a path.
+# This matches words that say whose secret follows: a user's, a host's or that of a setting with a path.
 _NAMES_OWNER = regex(
     rb"%b(?:user(?:name)? \S+ |[a-z -]*\d+\.\d+\.\d+\.\d+ |[a-z-]+ [a-z-]+/)[a-z\d. -]*$" % _MARGIN
 )
 _LONE_VALUE = regex(rb"""[ \t]*("?)([^\s";]+)"?[;)]?[ \t]*(?: #|\r?\n|$)""")
+# These words tell a secret's state, as in "password changed", and are not its value.
 _STATE = regex(
     rb"(?i)(?:un|re)?(?:set|changed|updated|accepted|saved|created|generated|loaded|provided|configured|rotated"
     rb"|removed|deleted|deprecated|ignored|used|"
@@ -34,7 +35,7 @@ _NEARBY = 120
 
 
 def secrecy_in_directive(data: bytes, mention: Mention) -> Secrecy:
-    """What the name says of the one word that ends its line. It says nothing if the line is no directive."""
+    """How surely the one word that ends the line is a secret. It is NONE if the line is no directive."""
     name, _, before, joint = mention
     value = not joint["sentence"] and _LONE_VALUE.match(data, joint.end())
     if not value or is_error(value[2]) or _STATE.fullmatch(value[2]):
@@ -59,4 +60,5 @@ def _has_capital_and_digit(word: bytes) -> bool:
 
 
 def is_near_user(data: bytes, mention: Mention) -> bool:
+    """Whether a user's name is given nearby, which makes a bare "password" more likely to be a setting."""
     return bool(_USER_FIELD.search(data, max(mention.start - _NEARBY, 0), mention.joint.end() + _NEARBY))

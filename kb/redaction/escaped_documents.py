@@ -13,7 +13,7 @@ _CONTROLS = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 def found_when_unescaped(
     data: bytes, start: int, end: int, find: Callable[[bytes], list[tuple[int, int]]]
 ) -> Iterator[tuple[int, int]]:
-    """What `find` sees in each such document of a line, as places in `data`."""
+    """Unescapes each document in a range, runs `find` on it, and gives its results as spans of `data`."""
     for string in _STRING.finditer(data, start, end):
         if b"\\n" not in string[0]:
             continue

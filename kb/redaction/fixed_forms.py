@@ -49,7 +49,10 @@ def _private_keys(data: bytes, cues: Cues) -> Iterator[Span]:
 
 
 def _authorizations(data: bytes, cues: Cues) -> Iterator[Span]:
-    """Any word may be the scheme, but "Authorization: request denied" holds no secret."""
+    """The credentials in Authorization headers.
+
+    Any word may be the scheme, but "Authorization: request denied" holds no secret.
+    """
     for found in cues:
         is_common = (
             found[1].lower() in _COMMON_SCHEMES and not is_error(found[2]) and found[2] != b"authentication"
@@ -59,6 +62,8 @@ def _authorizations(data: bytes, cues: Cues) -> Iterator[Span]:
 
 
 def _surrounded(patterns: dict[str, str], secrecy: Secrecy) -> Finder:
+    """A finder for patterns whose one group is the secret."""
+
     def find(data: bytes, cues: Cues) -> Iterator[Span]:
         spans = (found.span(found.lastindex) for found in cues)
         return (span for span in spans if is_secret(_value(data, *span), secrecy))
@@ -67,7 +72,7 @@ def _surrounded(patterns: dict[str, str], secrecy: Secrecy) -> Finder:
 
 
 def _hint(patterns: dict[str, str]) -> str:
-    """Any of these patterns, with each count of ten or more, such as {20,}, eased to four or more."""
+    """A hint for all these patterns. Each count of ten or more, such as {20,}, is eased to four or more."""
     hints = (_HINTS.get(name, pattern) for name, pattern in patterns.items())
     return re.sub(r"\{\d\d+,?\}", "{4,}", "|".join(hints))
 

@@ -13,6 +13,8 @@ _SECRET = (
     rf"\b[Kk]ind{_IS}Secret(?:List)?\b|\\nkind: Secret\b|\b[Tt]ype{_IS}(?:Opaque|kubernetes\.io/[a-z])"
     r"|[&.]Secret\{|\b(?:get|patch|edit) secrets? "
 )
+# Its four groups, numbered below, are: a sign of a Secret, of another document, of any object, and a data
+# key.
 _LANDMARKS = linear_regex(
     rf"({_SECRET})|(kind{_IS}ConfigMap|(?m:(?:^| )---\r?$))|(apiVersion)"
     r"""|\b((?:string|String)?[Dd]ata)[\\"']*(?::| =) *(?m:[{\r]|map\[|$)"""
@@ -36,7 +38,10 @@ def _secret_data(data: bytes, cues: Cues) -> Iterator[Span]:
 
 
 def _data_keys(data: bytes) -> Iterator[Span]:
-    """People write a Secret's kind above its data, and kubectl prints it below."""
+    """The `data` keys that belong to Secrets.
+
+    People write the kind above the data; kubectl prints it below.
+    """
     secret_until, unclaimed = -1, None
     for landmark in _LANDMARKS.finditer(data):
         if landmark.lastindex == _DATA:

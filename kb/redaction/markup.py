@@ -17,7 +17,7 @@ _GAP = regex(rb"[^<]{0,200}+")
 
 
 def tag_around(data: bytes, position: int, reach: int) -> Span | None:
-    """The attributes of the tag that `position` is in, on however many lines."""
+    """The span of the attributes of the tag that `position` is in, or None if it is in no tag."""
     start = data.rfind(b"<", max(position - reach, 0), position)
     tag = start >= 0 and _TAG.match(data, start, position + reach)
     return tag.span(1) if tag and position < tag.end() else None

@@ -1,4 +1,4 @@
-"""Judges how much a secret's name says where it stands: more as a setting, less in a sentence or a path."""
+"""Judges how surely a name announces a secret where it stands: more as a setting, less in a sentence."""
 
 from kb.redaction.directives import is_near_user, secrecy_in_directive
 from kb.redaction.mentions import Mention
@@ -7,6 +7,7 @@ from kb.redaction.secret_names import Secrecy, secrecy_of, secrecy_of_setting
 from kb.redaction.secret_values import OUTCOME
 
 _PRESENTS_VALUE = regex(rb"(?i)\b(?:with|using|and) $")
+# This matches a verb such as "reading the", after which "password:" leads to an error and not a value.
 _ACTION = regex(
     rb"(?i)\b(?:(?:read|get|gett|load|fetch|pars|updat|chang|reset|resett|rotat|verify|check|validat|hash"
     rb"|[de][en]c(?:rypt|od)|stor|sav|retriev|refresh)(?:e|ing)?"
@@ -58,7 +59,10 @@ def _secrecy_of_assignment(data: bytes, mention: Mention, secrecy: Secrecy) -> S
 
 
 def _is_set_by_call(data: bytes, mention: Mention) -> bool:
-    """As in `define('DB_PASSWORD', 'word')` and `setPassword("word")`, but not in a list of fields' names."""
+    """Whether a call sets the secret, as `define('DB_PASSWORD', 'word')` and `setPassword("word")` do.
+
+    A list of fields' names looks alike, and does not.
+    """
     if mention.joint[0] == b", ":
         return mention.before.endswith(b"{")  # A pair in Erlang: {password, "word"}.
     if not _LAST_ARGUMENT.match(data, mention.joint.end()):
@@ -69,7 +73,10 @@ def _is_set_by_call(data: bytes, mention: Mention) -> bool:
 
 
 def _tells_of_action(before: bytes) -> bool:
-    """After "failed to read password:" comes the cause, but after "failed with password:" the password."""
+    """Whether the words before the name tell of something done to it.
+
+    After "failed to read password:" comes the cause, but after "failed with password:" comes the password.
+    """
     return bool(
         _ACTION.search(before[-40:]) or (OUTCOME.search(before) and not _PRESENTS_VALUE.search(before[-8:]))
     )

@@ -11,13 +11,13 @@ _COLOUR = r"(?:\x1b\[[0-9;]*m)*"
 _SPACE = rf"{_COLOUR}(?:[ \t]|\xc2\xa0)*{_COLOUR}"  # Web pages copy with no-break spaces.
 # A name may be in quotes or brackets or, in Markdown, emphasised.
 _NAME_END = rf"{_COLOUR}(?:{QUOTE}?\]|{QUOTE}|\*\*?|\[\d*\])?"
-# As in "password for user admin:", "password (again):" and "key 1:".
+# This takes what qualifies a name, as in "password for user admin:", "password (again):" and "key 1:".
 _WHOSE = (
     r"(?: (?:is \w+ )?(?i:for|of|to)(?: \S{1,100}?){1,5}?(?=:\s| is | was | to | = )"
     r"| \([\w ]{1,40}\)| \d{1,2}(?=[: ]))"
 )
 _TYPE = r": ?&?(?i:str|string) | string "
-# As in "the password is", and "the password was reset to".
+# This takes the verb in "the password is" and "the password was reset to".
 _BECOMES = r"(?: (?:is|was|has been))?(?: now| \.{3,}| (?:set |reset |changed )?(?:to|from)| ->)?:?"
 # In a directive, this says how the value is written: `rootpw --plaintext word`, `secret 0 word`.
 _FORM = r" (?:--plaintext|--iscrypted|password|\d)(?= \S+\r?(?:\n|$))"
@@ -32,7 +32,7 @@ _JOINTS = {
     ),
     "equals": rf"{_NAME_END}(?:{_TYPE}|{_WHOSE})?[ \t]*(?:{_EQUALS}){_SPACE}",
     "colon": rf"{_NAME_END}{_WHOSE}?[ \t]*:(?:\*\*? )?{_SPACE}(?:(?:&\w+|!!\w+) )?",
-    # `<password>...</password>`, then `variable "password" {`, then `setPassword("...")` or `"-p", "..."`.
+    # An element is `<password>…`, a block is `variable "password" {`, and an argument is `setPassword("…")`.
     "element": r"""(?:"| [^<>\n]{1,200}")?>(?:<!\[CDATA\[)?(?=[^<\r\n]{1,4096}+</|\r?\n)""",
     "block": r'"? (?=\{)',
     "argument": rf"""(?:{QUOTE}(?:,\s{{0,80}}| )|\(|, (?="[^"\n]*"\}}))(?=[bu]?{QUOTE})""",
@@ -69,6 +69,7 @@ class Mention(NamedTuple):
     name: bytes
     start: int
     before: bytes  # The end of what precedes it on its line.
+    # What joins the name to its value. Its `lastgroup` is the kind of joint, such as "colon".
     joint: re.Match[bytes]
 
     @property

@@ -44,6 +44,7 @@ def _named_values(data: bytes, cues: Cues) -> Iterator[Span]:
 
 
 def _values_of_record(data: bytes, key: int) -> Iterator[Value]:
+    """The value field of the record in which the name's field starts at `key`."""
     for elements in elements_beside(data, key, _REACH):
         if value := _own_value(islice(elements, _MOST_FIELDS)):
             yield value
@@ -71,7 +72,10 @@ def _brackets_around(data: bytes, key: int) -> Span | None:
 
 
 def _own_value(fields: Iterable[Field]) -> Value | None:
-    """A line that is no field ends the record, and a second name begins another."""
+    """The value among the fields next to the name.
+
+    A line that is no field, or a second name, ends the record.
+    """
     for key, value in fields:
         if _HOLDS_VALUE.fullmatch(key):
             return value

@@ -51,6 +51,7 @@ def secrets_in_element(data: bytes, name: int, secrecy: Secrecy) -> Iterator[Val
 
 
 def _secrets_among(fields: Iterable[Field], secrecy: Secrecy) -> Iterator[Value]:
+    """The secrets among a secret's nested fields. One that is not plainly its value must look generated."""
     is_direct = True
     for key, value in fields:
         if key and not value.text:
@@ -70,7 +71,7 @@ def _holds_value(key: bytes, value: Value) -> bool:
 
 
 def word_on_next_line(data: bytes, line_end: int, secrecy: Secrecy) -> Iterator[Value]:
-    """A prompt or a sentence may have its secret on a line of its own, and not indented."""
+    """The secret that stands alone on the next line, as it may below a prompt or a sentence."""
     lines = (line for line in islice(lines_after(data, line_end), 3) if not _FILLER.fullmatch(data, *line))
     if (line := next(lines, None)) and (word := _LONE_WORD.fullmatch(data, *line)):
         value = Value(word[1], word.start(1), False, word.end())

@@ -71,7 +71,10 @@ def lines_beside(data: bytes, key: int, reach: int) -> tuple[Iterator[Span], Ite
 
 
 def _level_with(data: bytes, margin: bytes, lines: Iterator[Span], *, is_upward: bool) -> Iterator[Span]:
-    """A dash opens an item of a list, so its line is the last on the way up and too far on the way down."""
+    """The lines that have the same margin, within one item of a list.
+
+    A dash opens an item, so its line is the last on the way up, and is already too far on the way down.
+    """
     for start, end in lines:
         inner = min(start + len(margin), end)
         opens_item = data.endswith(b"- ", start, inner)

@@ -20,17 +20,17 @@ class _Lazy:
 
 
 def regex(pattern: AnyStr) -> re.Pattern[AnyStr]:
-    """Python's pattern, for the text around a cue."""
+    """A pattern of Python's `re`, for reading the text around a cue."""
     return cast(re.Pattern[AnyStr], _Lazy(partial(re.compile, pattern)))
 
 
 def linear_regex(pattern: str) -> Any:
-    """RE2's pattern, which takes linear time to search for, whatever the text."""
+    """A pattern of RE2, which takes linear time to search for, whatever the text."""
     return _Lazy(partial(re2.compile, pattern.encode(), re2_options()))
 
 
 def re2_options() -> Any:
-    """RE2 is given bytes, which spares it from counting characters."""
+    """Options that have RE2 read bytes, which spares it from counting characters."""
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.max_mem = 64 * MEGABYTE

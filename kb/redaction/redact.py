@@ -33,11 +33,11 @@ def redact(text: str) -> str:
 
 
 def redact_bytes(data: bytes) -> bytes:
-    """The same for text in UTF-8."""
+    """Does what `redact` does, for text in UTF-8. It returns the same object if there is no secret."""
     parts = None
     # A marker changes how the text near it reads, so that is read again until nothing is left.
     while secrets := [span for span in _scanner().secrets(data, parts) if _is_unmarked(data, *span)]:
-        data, markers = _without(data, secrets)
+        data, markers = _with_markers(data, secrets)
         parts = _lines_near(data, markers)
     return data
 
@@ -63,11 +63,14 @@ def _marker_around(data: bytes, position: int) -> int:
 
 
 def _is_unmarked(data: bytes, start: int, end: int) -> bool:
+    """Whether a span still needs a marker: it is not empty, and starts neither in a marker nor at a line's
+    end.
+    """
     return start < end and _marker_around(data, start) < 0 and not _LINE_BREAK.match(data, start)
 
 
-def _without(data: bytes, secrets: list[Span]) -> tuple[bytes, list[int]]:
-    """The text with markers for these secrets, and where each of them ends in it."""
+def _with_markers(data: bytes, secrets: list[Span]) -> tuple[bytes, list[int]]:
+    """The text with a marker for each secret, and the position at which each marker ends."""
     result, markers, position = bytearray(), [], 0
     for start, end in sorted(_widened(data, *span) for span in secrets):
         if start >= position:
@@ -92,6 +95,7 @@ def _lines_near(data: bytes, positions: list[int]) -> list[Span]:
 
 def _widened(data: bytes, start: int, end: int) -> Span:
     """The span with the rest of any character or marker that it cuts through."""
+    # In UTF-8, a byte of the form 10xxxxxx continues a character.
     while start and data[start] & 0xC0 == 0x80:
         start -= 1
     while end < len(data) and data[end] & 0xC0 == 0x80:

@@ -43,7 +43,10 @@ class Scanner:
         self.hinted: Callable[[bytes], list[int] | None] = hints.Match
 
     def secrets(self, data: bytes, parts: Iterable[Span] | None = None) -> list[Span]:
-        """Where the secrets are, in no order. They may overlap. `parts` are the lines to look for cues in."""
+        """The spans of the secrets, unordered and perhaps overlapping.
+
+        Cues are sought only in `parts`, if given.
+        """
         blocks_by_finder = defaultdict(list)
         spans: list[Span] = []
         for end, last in parts or [(0, len(data))]:

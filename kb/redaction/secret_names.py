@@ -7,7 +7,7 @@ from kb.redaction.patterns import regex
 
 
 class Secrecy(IntEnum):
-    """How much a name says about its value."""
+    """How surely a name announces that its value is a secret."""
 
     NONE = 0
     POSSIBLE = 1  # `cache_token_eu`, `MAPS_KEY`: only a value that looks generated is a secret.
@@ -16,11 +16,11 @@ class Secrecy(IntEnum):
 
     @property
     def weaker(self) -> "Secrecy":
-        """What the name still says where its value may be something else."""
+        """One level less, for a place where the value may be something else. POSSIBLE stays POSSIBLE."""
         return Secrecy(max(self - 1, min(self, Secrecy.POSSIBLE)))
 
 
-# For RE2. Each name that `secrecy_of` accepts holds one of these, and this matches to the name's end.
+# This is an RE2 pattern that matches to the end of any name that `secrecy_of` accepts.
 NAME_CUE = (
     r"(?:(?i:pass(?:w|phrase|code)|pwd|psw|secret|token|authtok|credential|dockerc(?:onfigjson|fg)|key[_.-]?data"
     r"|(?:api|access|private|account|license|master|app|unseal) ?key)[\w.-]*"
@@ -50,7 +50,7 @@ _PLAIN_KEY_KINDS = _any_of(
     "issue label topology lookup unique map group start end split index message resource socket package "
     "sink"
 )
-# Each is searched for in the name's words, in lower case and with a space after each.
+# Each rule is searched for in the name's words, in lower case and with a space after each.
 _RULES = [
     (regex(pattern), secrecy)
     for pattern, secrecy in [
@@ -81,7 +81,7 @@ _VARIANTS = regex(
 )
 # A key is often named only for what it does: `JWT_SIGNING`, `WEBHOOK_HMAC`.
 _PURPOSE = regex(r"\b(?:jwt|hmac|signing|encryption|pepper|[th]?otp(?: seed)?) $")
-# These make it a fact about a secret: `password_file`, `secretName`.
+# After a secret's word, these make the name a mere fact about the secret: `password_file`, `secretName`.
 _FACTS = regex(
     r"\b"
     + _any_of(
@@ -115,7 +115,10 @@ def secrecy_of(name: bytes) -> Secrecy:
 
 
 def secrecy_of_setting(name: bytes, secrecy: Secrecy) -> Secrecy:
-    """`GITHUB_TOKEN=` and `"secret":` hold secrets even as plain words, unlike `auth=kerberos`."""
+    """The secrecy of a name that is being set.
+
+    `GITHUB_TOKEN=` and `"secret":` hold secrets even if the value is a plain word, unlike `auth=kerberos`.
+    """
     is_settled = name.lower().endswith((b"token", b"secret", b"-pass"))
     return Secrecy.CERTAIN if secrecy is Secrecy.LIKELY and is_settled else secrecy
 

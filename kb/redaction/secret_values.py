@@ -18,6 +18,7 @@ _BARE = (
 _VALUE = regex(rf"""{QUOTED}|(?:\\{{0,7}}["'])?(?P<bare>{_BARE}{{1,{_LONGEST_DOUBTFUL}}}+)""".encode())
 _REST_OF_BARE = regex(f"{_BARE}*+".encode())
 
+# This matches what stands in for a secret, such as `xxx`, `null`, `$TOKEN`, `{{ password }}` or `<hidden>`.
 _PLACEHOLDER = regex(
     rb"""(?ix) \W* (?: x{3,} | null | none | nil | true | false | yes | no | undefined | empty | n/a
                      | (?:not\ |un)set | str | string | text | bool | optional | omitted | redacted | purged
@@ -28,9 +29,11 @@ _PLACEHOLDER = regex(
        | (?: \$[{(] | \{\{ | %[({] | \#\{ | < | \[redacted | \s(?!\s*\w+$) | \*\*\* | !(?:vault|ref|sub)\b
            | -----BEGIN ) .*"""
 )
+# This matches where a secret is kept, such as a path, an address or an ARN.
 _LOCATION = regex(
     rb"[~.]*/(?:[a-z_.-]+|Users)(?:/[\w.@+-]*)*:?|[A-Z]:\\.*|\w+://.*|arn:aws.*|\d+:\d+|.*@sha256:.*"
 )
+# This matches source code, such as `self.password`, `getPassword()` or `String@1b6d3586`.
 _CODE = regex(
     rb"""(?x) (?:self|this|var|local|data|module|process\.env|settings|config)\.[A-Za-z_].*
        | [:=].* | new | await
@@ -55,6 +58,7 @@ _ERROR = regex(
 _ERROR_CODE = regex(
     rb"\W?(?:[A-Z][A-Z\d]*(?:[_-][A-Z\d]+)+|[A-Z]+-?\d+[A-Z]?|\d+[A-Z]\d+|[a-z]+(?:8|16|32|64|256|512))\W{0,2}"
 )
+# This matches a hyphenated or dotted name, a mail address, a version, or an amount such as `30s`.
 _NAME_OF_A_THING = regex(
     rb"[A-Za-z][a-z]*\d{0,2}[a-z]*"
     rb"(?>[-_./:]+(?:[A-Za-z]++\d{0,3}[a-z]?|\d+|[a-z\d]{5}|[a-z\d]{8,10}(?=-))(?![A-Za-z\d]))++\.?"
@@ -140,7 +144,10 @@ def names_a_thing(text: bytes) -> bool:
 
 
 def looks_generated(text: bytes) -> bool:
-    """Random text changes between digits, capitals and small letters far more often than names do."""
+    """Whether text looks random.
+
+    Random text changes between digits, capitals and small letters far more often than names do.
+    """
     if len(text) < 8 or b" " in text:
         return False
     parts = _ALPHANUMERIC.findall(text)
@@ -158,5 +165,6 @@ def _looks_chosen(text: bytes) -> bool:
 
 
 def _is_made_of_words(text: bytes) -> bool:
+    """Whether at least 70% of its letters and digits are in words that could be spoken."""
     in_words = sum(len(word) for word in _SPEAKABLE.findall(text))
     return in_words >= 0.7 * sum(map(len, _ALPHANUMERIC.findall(text))) and not _HEXADECIMAL.fullmatch(text)

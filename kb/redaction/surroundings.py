@@ -1,9 +1,9 @@
 """Fixed forms around a secret, such as an address or an SQL statement. The patterns are RE2's."""
 
 _WORD = r"""[^\s"'\\$<\[{*-][^\s"'\\]*"""
-# Anything but an IP address, whose port an "@" may follow.
+# The user of a URL is anything but an IP address, whose port an "@" may follow.
 _URL_USER = r"""(?:\d*|[\d.]*[^\s\d./:@"'<>][^\s/:"'<>]*)"""
-# It may hold a slash unless it could be a port.
+# The password of a URL may hold a slash, unless it could be a port.
 _URL_PASSWORD = r"""[^\s\d/"'<>\[{][^\s/"'<>]*(?:/[\w+/]*=*)?|\d[^\s/"'<>]*|\d+[A-Za-z+][\w+/]*=*"""
 # In docker://app:1.0@sha256:... the tag is no password.
 _NO_DIGEST = r"(?:[^s]|s[^h]|sh[^a]|sha\D|$)"

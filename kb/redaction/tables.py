@@ -31,7 +31,8 @@ _SQL_ROW = regex(rb"[\s,]{0,80}+\(((?:'[^'\n]*+'|\([^()\n]*+\)|[^'()\n]){1,4096}
 _SQL_CELL = regex(rb"(?:'(?P<quoted>(?:[^']|'')*+)'|\([^()]*+\)|[^,])++")
 
 
-def _tabulated(data: bytes, cues: Cues) -> Iterator[Span]:
+def _secrets_in_tables(data: bytes, cues: Cues) -> Iterator[Span]:
+    """The secrets in the cells below a heading that names one, or beside a label that does."""
     done = 0
     for line in dict.fromkeys(_line_at(data, cue.start()) for cue in cues):
         divider = line and next((each for each in _DIVIDERS if each.search(data, *line)), None)
@@ -42,7 +43,7 @@ def _tabulated(data: bytes, cues: Cues) -> Iterator[Span]:
         if not columns:
             continue
         if not _is_heading(data, line, cells):
-            yield from _beside(cells, columns, divider)
+            yield from _secrets_beside_label(cells, columns, divider)
         elif line[0] >= done:
             for row in _rows_below(data, line, divider, len(cells)):
                 done = row[-1].after
@@ -76,6 +77,7 @@ def _secrecy_of_label(cell: Value) -> Secrecy:
 
 
 def _is_heading(data: bytes, line: Span, cells: list[Value]) -> bool:
+    """Whether a row heads its table: it has only labels, and either a usual heading or a rule below it."""
     labels = [cell.text for cell in cells if cell.text]
     if not all(map(_LABEL.fullmatch, labels)):
         return False
@@ -97,8 +99,14 @@ def _rows_below(data: bytes, line: Span, divider: re.Pattern[bytes], width: int)
             yield row
 
 
-def _beside(cells: list[Value], columns: dict[int, Secrecy], divider: re.Pattern[bytes]) -> Iterator[Span]:
-    """In a wider row, or one without bars, the next cell could be anything, so it must look like a secret."""
+def _secrets_beside_label(
+    cells: list[Value], columns: dict[int, Secrecy], divider: re.Pattern[bytes]
+) -> Iterator[Span]:
+    """The secrets in the cells after a label.
+
+    Unless the row is just a pair between bars, such a cell could be anything, so it must also look like a
+    secret.
+    """
     is_pair = divider is _BARS and sum(bool(cell.text) for cell in cells) == 2
     column, secrecy = next(iter(columns.items()))
     if secrecy is Secrecy.POSSIBLE and not is_pair:
@@ -114,8 +122,8 @@ def _holds_secret(cell: Value, secrecy: Secrecy) -> bool:
     return not (is_name or is_error(cell.text) or is_prose(cell.text)) and is_secret(cell, secrecy)
 
 
-def _inserted(data: bytes, cues: Cues) -> Iterator[Span]:
-    """An SQL statement names its columns once, and then gives rows."""
+def _secrets_in_inserts(data: bytes, cues: Cues) -> Iterator[Span]:
+    """The secrets in the rows of an SQL INSERT statement, by the names of its columns."""
     for cue in cues:
         columns, position = [secrecy_of(name.strip()) for name in cue[1].split(b",")], cue.end()
         while any(columns) and (row := _SQL_ROW.match(data, position)):
@@ -125,4 +133,4 @@ def _inserted(data: bytes, cues: Cues) -> Iterator[Span]:
                     yield value.span
 
 
-FINDERS = [Finder(_CUE, _tabulated), Finder(_INSERT, _inserted, r"\) ?(?i:values)")]
+FINDERS = [Finder(_CUE, _secrets_in_tables), Finder(_INSERT, _secrets_in_inserts, r"\) ?(?i:values)")]

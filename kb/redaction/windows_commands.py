@@ -58,7 +58,7 @@ def _after_switches(arguments: list[Value], switches: tuple[bytes, ...]) -> Iter
 
 
 def _second_operand(arguments: list[Value]) -> Iterator[Span]:
-    """`net use` takes the password after the share, and `net user` after the user."""
+    """The password of a `net` command. `net use` takes it after the share, and `net user` after the user."""
     operands = [each for each in arguments if not (each.text.startswith(b"/") or _DRIVE.fullmatch(each.text))]
     # Without a switch, or with more words, it may be a sentence about the command.
     is_plain_command = len(operands) == 2 and any(each.text.startswith(b"/") for each in arguments)

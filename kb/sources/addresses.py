@@ -64,6 +64,7 @@ class BugAddress(NamedTuple):
 
 
 def bug_page(url: str) -> BugAddress | None:
+    """The kind, tracker and id of the bug whose page is at this address, or None if it is no bug's page."""
     if len(url) < 500 and re.match(r"https?://[\w.:-]+/", url):
         for name, kind in all_kinds().items():
             if kind.bug_address and (found := re.match(kind.bug_address + r"(?![\w-])", url)):
@@ -77,7 +78,10 @@ def is_unnamed(tracker: str) -> bool:
 
 
 def may_be_same(key: BugKey, other: BugKey) -> bool:
-    """A key such as PROJ-12 identifies its issue even where its tracker went unnamed. A number does not."""
+    """Whether two keys may be one bug, since one's tracker is unnamed.
+
+    An id such as PROJ-12 identifies its issue even then, but a bare number does not.
+    """
     has_unnamed = is_unnamed(key.tracker) or is_unnamed(other.tracker)
     return key.id == other.id and has_unnamed and bool(ISSUE_KEY.fullmatch(key.id))
 

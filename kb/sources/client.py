@@ -24,11 +24,11 @@ class ChangeRow(NamedTuple):
     time: datetime
     document: Any = None
     is_wanted: bool = True
-    """False if it counts only where the base holds it, as a resolved bug in a search for open ones."""
+    """False if it matters only when the base holds it, as a resolved bug does in a search for open ones."""
 
 
 class TrackedState(NamedTuple):
-    """What a tracker tells of many bugs at once. A bug is read again if the base says otherwise."""
+    """A bug's state, as a tracker gives it for many at once. The bug is read again if the base differs."""
 
     id: str
     updated: datetime | None = None
@@ -40,8 +40,13 @@ FetchPage = Callable[[datetime, Any], tuple[Sequence[ChangeRow], Any]]
 
 
 class Client(ABC):
+    """Follows one tracker. A sync asks for its `changes`, and then has each changed bug `read`."""
+
     lists_everything = False
-    """Its times are not those of publication, so `changes` lists all, and what was read is remembered."""
+    """Set this if the tracker's times are unreliable.
+
+    `changes` then lists all, and what was read is noted.
+    """
     rechecks = 500
     """How many stored bugs a run may pass to `states`."""
 
@@ -65,19 +70,25 @@ class Client(ABC):
         return list(attempt(f"{self.site.name} {bug_id}", self.read, bug_id, document))
 
     def states(self, bug_ids: Sequence[str]) -> Iterable[TrackedState]:
-        """Those of these bugs that the tracker still shows. Absence proves nothing, so the rest are read."""
+        """The states of those of these bugs that the tracker still shows.
+
+        Any other bug is then read by itself.
+        """
         return map(TrackedState, bug_ids)
 
     def is_private(self) -> bool:
-        """Whether the tracker as a whole is, which no bug's time of change would show."""
+        """Whether the whole tracker is private. That can change with no bug's time of change showing it."""
         return False
 
     def project_of(self, bug_id: str) -> str:
-        """Whose versions a bug names."""
+        """The project whose versions a bug names, to pass to `released`."""
         return ""
 
     def released(self, project: str) -> set[str]:
-        """The versions that have shipped. Releasing one changes no bug's time."""
+        """The project's versions that have shipped.
+
+        They are asked for since a release changes no bug's time.
+        """
         return set()
 
 
@@ -88,7 +99,7 @@ def change_row(bug_id: object, time: object, document: Any = None, *, is_wanted:
 
 
 def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
-    """Trackers pass over a parameter that they do not know, so a misspelt filter would import everything."""
+    """Refuses an unknown parameter. Trackers ignore one, so a misspelt filter would import everything."""
     for name in names:
         if name not in known:
             guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, n=1))
@@ -96,7 +107,7 @@ def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
 
 
 def parameters_of(query: str) -> dict[str, list[str]]:
-    """Of a query string, or of a whole address. Those without a value are left out."""
+    """The parameters of a query string, or of a whole address. Those without a value are left out."""
     text = re.sub(r"^[^?=]*\?", "", query).partition("#")[0]
     if bare := [part for part in text.split("&") if part and "=" not in part]:
         raise SourceError(f"Write the query as name=value&name=value. “{bare[0][:60]}” has no value.")

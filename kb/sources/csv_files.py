@@ -15,7 +15,7 @@ from kb.sources.source_file import SourceFile
 class Column(NamedTuple):
     label: str
     field: str
-    """Empty if the column is not read."""
+    """The record's field that the column fills, or "" if the column is not read."""
 
 
 class Table(NamedTuple):
@@ -34,7 +34,11 @@ class Table(NamedTuple):
 
 
 def find_table(source: SourceFile, head: str) -> Table | None:
-    """A file that is named as CSV is a table even if no reader knows its columns, so they can be chosen."""
+    """The file's header and reader, or None if it is no table.
+
+    A file that is named as CSV is a table even if no reader knows its columns, so that a person can choose
+    them.
+    """
     headers = list(tables.possible_headers(head, source.columns))
     for header in headers:
         for reader in readers_of(CsvReader):
@@ -62,5 +66,9 @@ def read_table(source: SourceFile, table: Table) -> Iterator[Entry]:
 
 
 def _has_time_of_change(record: Record) -> bool:
-    """Joined pages of a tracker's export list a bug twice if it changed meanwhile, and the newer counts."""
+    """Whether it is a tracker's report with a time of change.
+
+    Such a bug may be listed twice, if it changed between two joined pages of an export, and the newer then
+    counts.
+    """
     return isinstance(record, TrackerReport) and bool(record.updated)

@@ -1,4 +1,4 @@
-"""What a source yields."""
+"""The entries that a source yields: reports, pages and other knowledge, and refusals of what is malformed."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, ParamSpec, TypeAlias

@@ -8,7 +8,7 @@ class FetchError(Exception):
 
 
 class ServerError(FetchError):
-    """A 5xx, a timeout or a dropped connection, which may pass."""
+    """The request met a 5xx, a timeout or a dropped connection, and may work if it is tried again."""
 
 
 class RateLimitedError(FetchError):

@@ -12,7 +12,7 @@ from kb.sources.source_file import SourceFile
 class FileStart(NamedTuple):
     name: str
     columns: list[Column]
-    """Empty unless the file is a spreadsheet."""
+    """The columns of a spreadsheet. Any other file has none."""
 
     @property
     def unread(self) -> list[str]:

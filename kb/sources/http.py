@@ -158,7 +158,7 @@ class Http:
         raise FetchError(f"{_shown(url)} redirects without end.")
 
     def _with_headers(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """Given as `auth`, so that requests does not send credentials from ~/.netrc instead."""
+        """Adds the headers. It is passed as `auth`, so that requests sends no credentials from ~/.netrc."""
         request.headers.update(self.headers)
         return request
 
@@ -173,13 +173,14 @@ class Http:
 
 
 def same_server(address: str, url: str) -> bool:
-    """The same host counts as the same server after a redirect from http to https, but not the reverse."""
+    """Whether a URL is on the address's server. A redirect from http to https is, but not the reverse."""
     home, other = urlsplit(address.lower()), urlsplit(url.lower())
     is_as_safe = other.scheme in (home.scheme, "https")
     return is_as_safe and home.netloc.removesuffix(":443") == other.netloc.removesuffix(":443")
 
 
 def _shown(url: str) -> str:
+    """The URL without credentials or a query string, so that a message may show it."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 

@@ -21,7 +21,7 @@ PAGE_SIZE = 100
 
 
 class IssueClient(Client):
-    """The address is the project's. The query holds the API's filters: `labels=bug`."""
+    """Follows the project at the address. The query holds the API's filters: `labels=bug`."""
 
     filters: ClassVar[tuple[str, ...]]
     """The parameters that a query may have."""
@@ -42,7 +42,7 @@ class IssueClient(Client):
         check_parameters(parameters_of(self.query), self.filters)
 
     def changes(self, since: datetime) -> Iterator[ChangeRow]:
-        """An issue drops out of a list of open ones when it is closed, so later runs ask for every state."""
+        """The issues changed since then. Later runs ask for every state, or a closing would be missed."""
         filters: dict[str, Any] = parameters_of(self.query)
         state = filters.get("state", ["all"])[0]
         filters["state"] = state if since == BEGINNING else "all"

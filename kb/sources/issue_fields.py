@@ -18,7 +18,7 @@ _BOT = re.compile(r"(?i)(?:\[bot\]|[-_]bot|[-_]robot|_bot_\w+|^github-actions)$"
 
 
 def without_hints(markdown: str | None) -> str:
-    """Without the HTML comments in which an issue template tells what to write."""
+    """The text without the HTML comments in which an issue template tells what to write."""
     text = (markdown or "").replace("\r\n", "\n")
     return _TEMPLATE_HINT.sub(lambda found: "" if found["ends"] else found[0], text).strip()
 
@@ -34,7 +34,7 @@ def labelled_fields(labels: list[str]) -> dict[str, object]:
 
 
 def milestone_fields(issue: dict[str, Any], *, is_fixed: bool) -> dict[str, list[str]]:
-    """A milestone is a target until it is closed."""
+    """The version that the milestone names: a fix if it is closed and the issue fixed, and else a target."""
     if "milestone" not in issue:
         return {}
     milestone = issue["milestone"] or {}

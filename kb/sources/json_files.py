@@ -57,7 +57,10 @@ def read_json(source: SourceFile) -> Iterator[Entry]:
 
 
 def _without_repeats(entries: Iterator[Entry], ids: RepeatedIds, number: int) -> Iterator[Entry]:
-    """Only plain records must be unique. A tracker's replies may bring a bug's fields and comments apart."""
+    """Refuses a plain record that clashes with an earlier one.
+
+    A tracker's reports may repeat an id, since its replies can bring a bug's fields and its comments apart.
+    """
     for entry in entries:
         if isinstance(entry, Record) and not isinstance(entry, TrackerReport):
             yield ids.checked(entry, number)

@@ -58,7 +58,7 @@ class CsvReader(Reader):
     recognises: Callable[[list[str]], bool]
     read: Callable[[Row, Site | None], Iterable[Entry]]
     fields_of: Callable[[list[str]], dict[str, str]] | None = None
-    """The field that each column fills, where people may have named the columns."""
+    """Gives the field that each column fills. Only a reader of columns that people name has one."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class TextReader(Reader):
     recognises: Callable[[TextFile], bool]
     read: Callable[[TextFile], Iterable[Entry]]
     markup: Literal["", "html", "yaml"] = ""
-    """A file in one of these is offered only to the readers that name it."""
+    """A file in HTML or YAML is offered only to the readers that name that markup."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,6 @@ def synced_kinds() -> dict[str, Syncing]:
 
 
 def readers_of(reader_type: type[ReaderType]) -> list[ReaderType]:
-    """In the order in which they are asked."""
+    """Every kind's readers of this type, in the order in which they are asked."""
     readers = (each for kind in all_kinds().values() for each in kind.readers)
     return sorted((each for each in readers if isinstance(each, reader_type)), key=lambda each: each.rank)

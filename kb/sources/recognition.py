@@ -82,7 +82,7 @@ def _read(source: SourceFile) -> Iterator[Entry]:
 
 
 def _is_markdown(source: SourceFile, head: str) -> bool:
-    """A table or a tag in a Markdown page does not make it CSV or XML."""
+    """Whether it is a Markdown page. This is asked early, or a table or a tag would make it CSV or XML."""
     return bool(markdown.SUFFIX.search(source.name)) and len(re.findall(r"(?m)^#{1,6} |^---$", head)) > 1
 
 

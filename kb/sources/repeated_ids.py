@@ -19,7 +19,10 @@ class _Kept(NamedTuple):
 
 
 class RepeatedIds:
-    """One file's records. Only their fields' hashes are held, since the file may be of any size."""
+    """Remembers one file's records by id.
+
+    It holds only hashes of their fields, as the file may be any size.
+    """
 
     def __init__(self, file: str, unit: str) -> None:
         """`unit` is what the file's places are called, such as "line"."""

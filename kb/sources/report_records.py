@@ -93,7 +93,10 @@ def _whole_thread(stored: Record, report: TrackerReport) -> list[CommentRecord]:
 def _under_held_keys(
     comments: Sequence[CommentRecord], held: dict[str, CommentRecord]
 ) -> dict[str, CommentRecord]:
-    """One form of export numbers comments and another does not, so the same text keeps its first key."""
+    """The arriving comments by key, where one that is held in another form keeps its stored key.
+
+    One form of export numbers comments and another does not, so they are recognised by their text.
+    """
     arriving = {comment.key for comment in comments}
     keys = {_letters(each.body): key for key, each in held.items() if key not in arriving}
     rekeyed = {}

@@ -22,7 +22,7 @@ _MOST_WAITS = 20
 
 
 def with_retries(ask: Callable[[], Answer], patience: float) -> Answer:
-    """`patience` is the longest wait, in seconds, before another attempt."""
+    """Calls `ask` until it works or the attempts run out. `patience` is the longest wait, in seconds."""
 
     def policy(error: type[Exception], wait: Callable[[RetryCallState], float], attempts: int) -> Retrying:
         return Retrying(
@@ -44,7 +44,7 @@ def _as_asked(state: RetryCallState) -> float:
 
 
 def wait_asked(response: requests.Response, body: bytes) -> float | None:
-    """How long a throttled client should wait. GitHub throttles with 403 too."""
+    """The seconds to wait if the reply throttles the client, or else None. GitHub throttles with 403 too."""
     headers = response.headers
     if response.status_code not in (403, 429, 503):
         return None

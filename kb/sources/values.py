@@ -19,7 +19,7 @@ _NAME_LENGTH = 200
 
 
 def given(value: object) -> str:
-    """The value as text, or nothing if it is one of the ways to say "not set"."""
+    """The value as text, or "" if it is one of the ways to say "not set"."""
     text = "" if value is None else str(value).strip()
     return "" if text.lower() in _BLANKS else text
 
@@ -35,7 +35,7 @@ def joined(values: Iterable[object]) -> str:
 
 
 def moment(value: object) -> datetime | None:
-    """A date in any usual spelling. One without a zone is taken as UTC."""
+    """The time that a date in any usual spelling means, or None if it is blank. No zone is taken as UTC."""
     if not (text := re.sub(r" \(\w+\)$", "", given(value))):
         return None
     with suppress(ValueError):
@@ -53,6 +53,7 @@ def moment(value: object) -> datetime | None:
 
 
 def _starts_with_day(text: str) -> bool:
+    """Whether a date such as 31/12/2024 has its day first. Raises SourceError if that cannot be told."""
     if not (parts := _DAY_AND_MONTH.match(text)):
         return False
     first, second = int(parts[1]), int(parts[3])

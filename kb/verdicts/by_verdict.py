@@ -26,9 +26,15 @@ class UpgradeEffect(StrEnum):
     """What an upgrade does to a bug."""
 
     NEW = "new"
+    # Only the new version has the bug.
     REMAINS = "remains"
+    # Both versions have it.
     UNCLEAR = "unclear"
+    # The old version has it, and the new one may.
     LEFT = "left"
+
+
+# The old version has it, and the new one is known not to.
 
 
 MET_AFTERWARDS = (UpgradeEffect.NEW, UpgradeEffect.REMAINS)
@@ -46,7 +52,7 @@ Selector = Callable[[Collection[VersionMeaning], Collection[Exposure]], Q]
 
 
 def meanings_of(text: str, viewer: Viewer) -> list[VersionMeaning]:
-    """What a version means to each product. To one, 3.2 is a branch, and to another a release."""
+    """What a typed version means to each product. To one, 3.2 is a branch, and to another a release."""
     schemes: dict[tuple[Version, bool], list[str]] = defaultdict(list)
     for scheme in Scheme:
         if (version := parse(text, scheme)) and not version.is_wide:
@@ -79,12 +85,15 @@ def _having_release(version: Version, viewer: Viewer) -> Q:
 
 
 def affecting(meanings: Collection[VersionMeaning], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:
-    """The known issues of a version. Those of a branch are the known issues of any of its releases."""
+    """A filter for a version's known issues.
+
+    Those of a branch are the known issues of any of its releases.
+    """
     return _any_of(meanings, lambda meaning: spans_at(meaning, exposures))
 
 
 def on_branch(meanings: Collection[VersionMeaning], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:
-    """The known issues of any build of a version's branch, its pre-releases and nightlies too."""
+    """A filter for the known issues of any build of a version's branch, pre-releases and nightlies too."""
 
     def spans(meaning: VersionMeaning) -> Q:
         line = meaning.version.branch.line
@@ -101,7 +110,7 @@ def certainty(select: Selector, meanings: Collection[VersionMeaning]) -> Case:
 
 
 def fixed_in(version: Version) -> Q:
-    """The bugs whose own record says that this release, or any release of this branch, fixed them."""
+    """A filter for the bugs whose record says that this release, or one of this branch, fixed them."""
     first, last = bounds_of_release(version)
     named = NamedVersion.objects.filter(ships_fix=True, key__gte=first.key, key__lte=last.key)
     return Q(record__in=named.values("record"))
@@ -119,7 +128,7 @@ def upgrade_effect(releases: ProductReleases, before: Version, after: Version) -
 
 
 def newly_met(scheme: str, before: Version, after: Version) -> Q:
-    """The bugs whose UpgradeEffect is NEW, in a form that costs little when they are few."""
+    """A filter for the bugs whose UpgradeEffect is NEW. It costs little when they are few."""
     had, has = (spans_at(VersionMeaning(each, [scheme]), KNOWN_ISSUE) for each in (before, after))
     spans = VersionSpan.objects.filter(has)
     if not (before.stream or after.stream) and before.key < after.key:
@@ -151,7 +160,7 @@ def spans_at(meaning: VersionMeaning, exposures: Collection[Exposure]) -> Q:
     spans = _overlapping(schemes, version.stream, first, last) & Q(exposure__in=exposures)
     if not version.stream:
         return spans
-    # What is recorded of a build's stand-in is only inferred of the build.
+    # A record that has no build of this stream is judged by the stand-in, and then only by inference.
     borrowed = {*exposures} - {Exposure.RECORDED} | (
         {Exposure.RECORDED} if Exposure.INFERRED in exposures else set()
     )
@@ -162,7 +171,7 @@ def spans_at(meaning: VersionMeaning, exposures: Collection[Exposure]) -> Q:
 
 
 def lacking_lane(schemes: list[str], stream: str) -> Q:
-    """The spans of the records that name no build of this stream."""
+    """A condition on spans: those of the records that name no build of this stream."""
     own = VersionSpan.objects.filter(lane__in=[lane_name(scheme, stream) for scheme in schemes])
     return ~Q(record__in=own.values("record"))
 

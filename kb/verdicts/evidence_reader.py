@@ -29,7 +29,10 @@ class StatedVersion(NamedTuple):
 
 
 class EvidenceReader:
-    """Holds restricted facts too. They count only where a method is asked about an `insider`."""
+    """Loads some bugs and their families once, and gives each one's `Evidence`.
+
+    It holds restricted facts too, which count only where a method is asked about an `insider`.
+    """
 
     def __init__(self, bug_ids: Collection[int]) -> None:
         self.ties = ties_around(bug_ids)
@@ -45,7 +48,7 @@ class EvidenceReader:
         public = public_ties(ties, {pk for pk, bug in self.bugs.items() if bug.restricted})
         self.kinship = {True: Kinship(ties), False: Kinship(public)}
         self.has_restricted_facts = public != ties or any(
-            each.restricted for said in self._statements.values() for each in said
+            each.restricted for statements_of_bug in self._statements.values() for each in statements_of_bug
         )
         self._evidence: dict[object, Evidence] = {}
 
@@ -54,7 +57,7 @@ class EvidenceReader:
         kinship = self.kinship[insider]
         clones, with_originals = kinship.clones(bug_id), kinship.with_originals(bug_id)
         if clones != with_originals and any(
-            statement.field in ("fixed_in", "errata") for statement in self._said_of(clones, insider)
+            statement.field in ("fixed_in", "errata") for statement in self._statements_of(clones, insider)
         ):
             return clones
         return with_originals
@@ -70,7 +73,7 @@ class EvidenceReader:
         )
         # A clone that was closed as no bug shows nothing about the versions of those that are one.
         witnesses = {pk for pk in family if is_no_bug or self._closures[pk] != Closure.NO_BUG}
-        statements = frozenset(self._said_of(witnesses, insider))
+        statements = frozenset(self._statements_of(witnesses, insider))
         # Bugs with equal evidence share one object, which parses its versions once.
         if (key := (facts, statements)) not in self._evidence:
             fields: dict[str, Any] = defaultdict(frozenset, facts)
@@ -90,13 +93,13 @@ class EvidenceReader:
         return not all(judge(theirs, version).is_known_issue for version in further)
 
     def _is_no_bug(self, bug_id: int, family: set[int], insider: bool) -> bool:
-        """A closed duplicate is no bug where its originals are none."""
+        """Whether it was closed as no bug. A closed duplicate counts as that if its originals were."""
         if self._closures[bug_id] != Closure.UNFIXED:
             return self._closures[bug_id] == Closure.NO_BUG
         originals = {self._closures[pk] for pk in family - self.kinship[insider].clones(bug_id)}
         return Closure.NO_BUG in originals and originals <= {Closure.NO_BUG, Closure.UNFIXED}
 
-    def _said_of(self, bug_ids: set[int], insider: bool) -> Iterator[StatedVersion]:
+    def _statements_of(self, bug_ids: set[int], insider: bool) -> Iterator[StatedVersion]:
         for bug_id in bug_ids:
             yield from (each for each in self._statements[bug_id] if insider or not each.restricted)
 
@@ -107,6 +110,10 @@ class EvidenceReader:
         return first == second or bool(first and second and first.is_same_as(second))
 
     def _stated(self) -> Iterator[tuple[int, StatedVersion]]:
+        """The versions in the bugs' own fields.
+
+        A fix version is only a target until the bug is closed as fixed.
+        """
         rows = AffectedVersion.objects.filter(bug__in=self.bugs).values_list("bug", "kind", "version")
         for bug_id, kind, version in rows:
             bug = self.bugs[bug_id]
@@ -116,7 +123,10 @@ class EvidenceReader:
             yield bug_id, StatedVersion("targets" if only_planned else kind, version)
 
     def _shipped(self) -> Iterator[tuple[int, StatedVersion]]:
-        """An erratum for another product has that product's version, which says nothing of this one's."""
+        """The releases in which the bugs' errata shipped.
+
+        An erratum for another product is left out, since its version says nothing of this product's.
+        """
         rows = BugErratum.objects.filter(bug__in=self.bugs, suggested=False)
         for row in rows.select_related("erratum__release__product").defer("erratum__title"):
             if row.bug_id and (release := row.erratum.release):
@@ -125,6 +135,7 @@ class EvidenceReader:
                     yield row.bug_id, StatedVersion("errata", release.version, row.restricted)
 
     def _tested(self) -> Iterator[tuple[int, StatedVersion]]:
+        """The builds on which testers saw the bugs fixed, or met them."""
         rows = Verification.objects.standing().filter(bug__in=self.bugs)
         for bug_id, result, build, restricted in rows.values_list("bug", "result", "build", "restricted"):
             if build and result in _TEST_RESULTS:

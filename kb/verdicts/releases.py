@@ -24,7 +24,7 @@ from kb.versions.version import Branch, Stage
 
 
 def read_build(text: str, product: Product | None, viewer: Viewer) -> Version:
-    """Reads "OCP 4.15.0", "ledger-3.1.5" or "3.1.5 (build 77)". Raises UnclearVersionError.
+    """Reads a version as typed, such as "OCP 4.15.0" or "3.1.5 (build 77)", or raises UnclearVersionError.
 
     The version's `text` is its spelling without the product's name.
     """
@@ -40,7 +40,7 @@ class ProductReleases:
 
     @property
     def issues(self) -> ListingQuerySet:
-        """The listings that every count of known issues starts from, so that a backport is no second one."""
+        """The listings that every count of known issues starts from. A backport is not counted twice."""
         return self.listings.without_repeats()
 
     def read(self, text: str) -> Version:
@@ -150,6 +150,9 @@ def _as_release(version: Version) -> Version:
 
 
 def _ships_as_two_numbers(mention: NamedRelease) -> bool:
-    """A lettered release such as 3.7b shows it too, since it patches one that is named 3.7."""
+    """Whether a fix shipped in a release named by two numbers.
+
+    A lettered one such as 3.7b counts, since it patches a release that is named 3.7.
+    """
     version = parse(mention.version.text.rstrip(ascii_lowercase)) if mention.ships_fix else None
     return bool(version and version.may_be_release and not mention.version.stream)

@@ -29,7 +29,7 @@ def digest_of(evidence: Evidence) -> int:
 def add(records: Mapping[int, Evidence]) -> None:
     """Store the evidence that is not stored yet. The keys are its digests."""
     present = set(VersionRecord.objects.filter(pk__in=records).values_list("pk", flat=True))
-    news = [(digest, evidence) for digest, evidence in records.items() if digest not in present]
+    unstored = [(digest, evidence) for digest, evidence in records.items() if digest not in present]
     insert_rows(
         VersionRecord(
             digest=digest,
@@ -38,11 +38,11 @@ def add(records: Mapping[int, Evidence]) -> None:
             fixed_in=_one_a_line(evidence.timeline.fixed_in),
             rules=RULES_EDITION,
         )
-        for digest, evidence in news
+        for digest, evidence in unstored
     )
     spans = (
         span._asdict() | {"record_id": digest, "lane": lane_name(evidence.scheme, span.lane)}
-        for digest, evidence in news
+        for digest, evidence in unstored
         for span in spans_of(evidence)
     )
     insert_values(VersionSpan, spans)
@@ -54,7 +54,7 @@ def add(records: Mapping[int, Evidence]) -> None:
             ships_fix=ships_fix,
             is_only_planned=is_planned,
         )
-        for digest, evidence in news
+        for digest, evidence in unstored
         for version, ships_fix, is_planned in evidence.timeline.releases
         if not evidence.is_no_bug
     )

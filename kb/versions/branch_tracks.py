@@ -53,7 +53,7 @@ def tracks_of(evidence: Evidence, dates: ReleaseDates = NO_DATES) -> list[Track]
 
 
 def _segments(builds: list[Version], branch: Branch | None, judge: Judge) -> list[Segment]:
-    """The segments start at the beginning of `branch`, if it is given, and otherwise at the first build."""
+    """One track's segments, from the start of `branch` if it is given, or else from the first build."""
     points = []
     if branch:
         beginning = branch.first_release.earliest_prerelease

@@ -31,7 +31,7 @@ class Evidence:
 
     @cached_property
     def as_json(self) -> str:
-        """Equal evidence always gives the same text, so that bugs can share one stored copy."""
+        """The evidence as JSON. Equal evidence gives the same text, so bugs can share one stored copy."""
         stated = {field.name: value for field in fields(self) if (value := getattr(self, field.name))}
         return json.dumps(stated, default=sorted)
 

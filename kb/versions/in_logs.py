@@ -21,6 +21,7 @@ _QUOTE = r"""\\?["']"""
 _VERSION_WORD = (
     rf"(?:{_QUOTE},?\s+{_QUOTE}?|{_QUOTE}\s+|[ \t_.,(-]*)(?:version|release)(?:{_QUOTE})?(?:\ is)?"
 )
+# This is what may stand between a name and its version, as in `widget version: 1.2` or `widget==1.2`.
 _AFTER_NAME = rf"(?:{_VERSION_WORD}[ \t]*[:=]?\s*|(?:{_QUOTE})?[ \t]*[:@ \t_-][ \t]*|==)(?:{_QUOTE})?"
 _PLATFORM_LABEL = (
     rf"\b(?:platform|cloud{_GAP}?provider)(?:{_GAP}?(?:type|name))?(?:{_QUOTE})?[ \t]*[:=]\s*|--platform\s"
@@ -74,6 +75,7 @@ def read_platform(log: str, platforms: Names) -> str:
 
 
 def _statements(text: bytes, products: Names) -> Iterator[tuple[str, tuple[int, int], bytes]]:
+    """Each place where a product's name is followed by a version: the product, the span and the version."""
     owners = defaultdict(list)
     for product, names in products.items():
         for spelling in _spellings(names):
@@ -89,6 +91,7 @@ def _statements(text: bytes, products: Names) -> Iterator[tuple[str, tuple[int, 
 
 @lru_cache(maxsize=4096)
 def _spellings(names: frozenset[str]) -> set[str]:
+    """The ways in which logs spell a product's names, such as `hashicorp/aws` for a Terraform provider."""
     spellings = {_spaced(name) for name in names} - {""}
     for words in [set(spelling.split()) for spelling in spellings]:
         if len(words) == 3 and len(own := words - {"terraform", "provider"}) == 1:
@@ -116,6 +119,7 @@ def _spaced(name: str) -> str:
 
 @lru_cache(maxsize=8)
 def _compiled(template: str, names: frozenset[str]) -> Any:
+    """The template as an RE2 pattern, with any of these names in the place of NAMES."""
     longest_first = sorted(names, key=len, reverse=True)
     choices = "|".join(_GAP.join(map(re2.escape, name.split(" "))) for name in longest_first)
     options = re2.Options()

@@ -14,13 +14,15 @@ _END = r"(?![^\s,])"
 
 
 def _compatible_releases(written: re.Match[str]) -> str:
-    """^1.2.3 and ~>1.2 run to the end of version 1, and ^0.2.3, ~1.2 and ~=1.2.3 to that of their branch."""
+    """Rewrites a caret or tilde range as two comparisons. ^1.2.3 and ~>1.2 run to the end of version 1, and
+    ^0.2.3, ~1.2 and ~=1.2.3 to the end of their branch.
+    """
     sign, numbers = written[1], written[2].split(".")
     kept = {"^": 2 if numbers[0] == "0" else 1, "~": 2}.get(sign, max(1, len(numbers) - 1))
     return f">={written[2]},<={'.'.join(numbers[: min(kept, 2)])}"
 
 
-# Each other spelling, with the comparisons that it means.
+# These rewrite every other spelling as comparisons, in order: "5.4 to 6.0" becomes ">=5.4,<=6.0".
 _SPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), meaning)
     for pattern, meaning in (
@@ -55,17 +57,23 @@ _CLOSING_HALF = re.compile(r"[<≤].*|[^\[\]()]*[\])]")
 
 @dataclass(frozen=True)
 class VersionRange:
+    """The versions from `first` up to `last`, or up to just before `first_free`. Either end may be open."""
+
     text: str
     first: Version | None = None
     last: Version | None = None  # A branch includes all its releases.
-    first_free: Version | None = None  # The first version without the bug, as in <6.0.1. It excludes `last`.
+    # The first version without the bug, as in <6.0.1. It is set only if `last` is not.
+    first_free: Version | None = None
 
     def __str__(self) -> str:
         return self.text
 
     @property
     def start(self) -> Version | None:
-        """The pre-releases of its first release lie in it too, since they most likely had the bug."""
+        """The lowest version in the range.
+
+        Pre-releases of its first release count, as they likely had the bug.
+        """
         first = self.first
         is_release = first and first.stage == Stage.RELEASE and not first.metadata
         return first.earliest_prerelease if first and is_release else first
@@ -95,13 +103,19 @@ class VersionRange:
 
     @property
     def affected_bounds(self) -> list[Version]:
-        """Its ends that have the bug. In >=1.2.3,<=1.2.x the branch is none, since it also holds 1.2.0."""
+        """The range's ends that have the bug.
+
+        In >=1.2.3,<=1.2.x the branch is left out, since it holds 1.2.0 too.
+        """
         if self.first and self.last and self.last.key < self.first.key:
             return [self.first]
         return [bound for bound in (self.first, self.last) if bound]
 
     def can_place(self, version: Version) -> bool:
-        """A nightly's number does not say where on its branch it lies, and streams have no common order."""
+        """Whether the version can be ordered against this range.
+
+        A nightly's number does not say where on its branch it lies, and two streams have no common order.
+        """
         stream = next((bound.stream for bound in self.named if bound.stream), "")
         return version.stream == stream or not (stream or version.stage == Stage.DATED)
 

@@ -17,7 +17,10 @@ class ReleaseDates:
         self._answers: dict[tuple[Branch, bool], dict[bytes, bool]] = {}
 
     def inheritance(self, asked: Version) -> dict[bytes, bool]:
-        """By a release's key, whether it shipped before the asked branch began, where the dates tell."""
+        """For each release by its key, whether it shipped before the asked branch began.
+
+        Releases for which the dates do not tell are left out.
+        """
         if not self._days:
             return {}
         is_released = asked.is_line or asked.key >= asked.branch.first_release.key

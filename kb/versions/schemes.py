@@ -71,11 +71,12 @@ def _parse(text: str, scheme: str) -> Version | None:
 
 
 def parse(text: str, scheme: str = Scheme.AUTOMATIC) -> Version | None:
+    """The version that a text spells, or None if it is none. A range such as "4.0 or later" is none."""
     return _parse(text.strip(), scheme) if len(text) <= _LONGEST else None
 
 
 def sort_key(text: str, scheme: str = Scheme.AUTOMATIC) -> bytes:
-    """Sorts versions as versions, and whatever is not one after them."""
+    """A key that sorts versions as versions, and any other text after them."""
     version = parse(text, scheme)
     return version.key if version else b"\xff" + text.casefold().encode(errors="replace")
 

@@ -21,6 +21,8 @@ _END = b"\xff"
 
 
 class Span(NamedTuple):
+    """The keys from `start` up to just before `end`, in one lane, which all have one exposure."""
+
     lane: str  # RELEASES, BRANCHES or the name of a stream.
     start: bytes
     end: bytes
@@ -38,7 +40,10 @@ class _Step(NamedTuple):
 
 
 def spans_of(evidence: Evidence) -> list[Span]:
-    """Releases that no span holds are unknown. A stream that has no span at all is judged by its stand-in."""
+    """The spans of a bug's verdicts.
+
+    A release in no span is unknown, and a stream with no span at all is judged by its stand-in.
+    """
     if evidence.is_no_bug:
         return []
     lanes = {stream: _steps(evidence.timeline, stream) for stream in {*evidence.timeline.streams, RELEASES}}
@@ -91,6 +96,7 @@ def _first_build(branch: Branch, stream: str, stage: Stage = Stage.PRERELEASE) -
 
 
 def _joined(lane: str, steps: list[_Step]) -> Iterator[Span]:
+    """One span for each run of steps that have the same verdict."""
     changes = [next(run) for _, run in groupby(steps, lambda step: (step.exposure, step.rests_on))]
     ends = [*(step.start for step in changes[1:]), _END]
     for step, end in zip(changes, ends, strict=False):

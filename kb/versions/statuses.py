@@ -26,7 +26,11 @@ class Closure(Enum):
 
 @lru_cache(maxsize=1024)
 def closure_of(status: str, resolution: str) -> Closure:
-    """A record with neither is taken at its word: what it calls fixed is fixed."""
+    """How a bug was closed, if it was.
+
+    One with neither status nor resolution counts as FIXED, so that the fix versions that it names are
+    believed.
+    """
     status, resolution = ("".join(filter(str.isalpha, text.lower())) for text in (status, resolution))
     is_closed = status in _DONE | _NO_BUG | _GIVEN_UP or not status
     if not (is_closed or (status in _CLOSING and resolution and resolution != "unresolved")):

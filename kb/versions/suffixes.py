@@ -1,4 +1,8 @@
-"""What each scheme makes of the text after a version's numbers."""
+"""What each scheme makes of the text after a version's numbers.
+
+Each public function takes the plain release, that suffix, and the `zeros` that the release's numbers dropped
+(".0" for 2.4.0). It returns the whole version.
+"""
 
 import re
 from dataclasses import replace
@@ -6,6 +10,7 @@ from dataclasses import replace
 from kb.versions.package_order import debian_key, rpm_key
 from kb.versions.version import Stage, Version, number_key
 
+# This matches an OpenShift nightly, such as `-0.nightly-2024-05-01-120000`.
 _DATED = re.compile(r"-0\.(?P<stream>[a-z][a-z0-9.-]*?)-(?P<stamp>\d{4}-\d\d-\d\d(?:-\d{6})?)(?P<job>.*)")
 _OKD = re.compile(r"-(?P<stream>okd(?:-[a-z]+)?)(?P<candidate>\.[a-z]+)?\.(?P<serial>\d+)")
 _RPM_DIST = re.compile(r"[.+](?P<stream>(?:el|fc|amzn|mga|oe)\d+)[a-z0-9_]*")
@@ -26,7 +31,7 @@ _FINAL = _RANKS["final"]
 
 
 def automatic(release: Version, suffix: str, zeros: str) -> Version:
-    """Tells the scheme by the suffix's shape. `zeros` is what `release` dropped of 2.4.0, here ".0"."""
+    """Reads the suffix by the scheme that its shape suggests."""
     if _DEBIAN_MARK.search(suffix):
         return debian(release, suffix, zeros)
     if _RPM_DIST.search(suffix) or "^" in suffix or (release.epoch and "!" not in release.text):
@@ -95,14 +100,18 @@ def _package(release: Version, upstream: str, tail: bytes, stream: str, dist: st
 
 
 def _lettered_or_qualified(release: Version, suffix: str) -> Version:
-    """3.7b and 1.0.2za follow their release, as in tmux and OpenSSL. 1.0-b has no order against it."""
+    """Reads letters as a patch of the release, as in tmux's 3.7b and OpenSSL's 1.0.2za, and anything else as
+    qualifiers.
+
+    A letter set apart, as in 1.0-b, cannot be ordered against the release.
+    """
     if _PATCH_LETTERS.fullmatch(suffix):
         return replace(release, stage=Stage.PATCHED, tail=suffix.encode())
     return _variant(release, suffix) if _LETTER.fullmatch(suffix) else _qualified(release, suffix)
 
 
 def _qualified(release: Version, suffix: str) -> Version:
-    """Suffixes made of the words that PEP 440 and Maven know: rc1, -beta-2, .post1.dev3, .Final."""
+    """Reads a suffix made of the words that PEP 440 and Maven know: rc1, -beta-2, .post1.dev3, .Final."""
     qualifiers = [(_RANKS.get(word, -1), serial) for word, serial in _QUALIFIER.findall(suffix)]
     if _QUALIFIER.sub("", suffix) or any(rank < 0 for rank, _ in qualifiers):
         return _variant(release, suffix)
@@ -113,13 +122,13 @@ def _qualified(release: Version, suffix: str) -> Version:
 
 
 def _variant(release: Version, suffix: str) -> Version:
-    """Builds whose suffixes have the same words form a stream. Commit hashes have no order, so form none."""
+    """Reads someone's own build. Suffixes with the same words form a stream; each commit hash is its own."""
     stream = suffix if _COMMIT.search(suffix) else "-".join(re.findall(r"[a-z]{2,}", suffix)) or "variant"
     return replace(release, stage=Stage.VARIANT, tail=rpm_key(suffix), stream=stream)
 
 
 def _rebuilt(version: Version, metadata: str) -> Version:
-    """SemVer ignores what follows a plus, but +k3s2 fixes bugs of +k3s1. Its words name its kind."""
+    """Adds what follows a plus. SemVer ignores it, but +k3s2 fixes bugs of +k3s1. Its words name its kind."""
     if not metadata:
         return version
     kind = metadata if _COMMIT.search(metadata) else "-".join(re.findall("[a-z]+", metadata))

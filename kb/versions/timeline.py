@@ -19,14 +19,17 @@ _PRESUMED_BRANCHES = 2
 
 
 class Observation(NamedTuple):
-    """The bug was seen on `version`, which counts from `position` on."""
+    """A report that the bug was seen on `version`. `position` is the key from which it counts."""
 
     position: bytes
     version: Version
     by_test: bool = False
 
     def overturns(self, fix: Version) -> bool:
-        """Trackers often list one release as both affected and fixed. Only a failed test wins that tie."""
+        """Whether the bug was seen despite this fix.
+
+        Trackers often list one release as both affected and fixed, so only a failed test wins that tie.
+        """
         return self.position > fix.key or (self.by_test and self.position == fix.key)
 
 
@@ -55,6 +58,12 @@ class BranchHistory(NamedTuple):
 
 
 class Timeline:
+    """The versions of one bug's evidence, parsed and sorted.
+
+    `reports` are where it was seen. `fixes` are the releases that `shipped` a fix and the builds that
+    `passed` a test of it. `planned` are mere targets.
+    """
+
     def __init__(self, evidence: "Evidence") -> None:
         self.evidence, self.scheme = evidence, evidence.scheme
         errata = self._builds(evidence.errata)
@@ -153,7 +162,7 @@ class Timeline:
             self._histories[branch, stream] = BranchHistory(reports, ordered, unordered)
         return self._histories[branch, stream]
 
-    def stands(self, fix: Version) -> bool:
+    def is_still_fixed(self, fix: Version) -> bool:
         """Whether the bug has not been seen again on the fix's branch."""
         reports = self._reports_by_branch.get(fix.branch)
         return not (reports and reports[-1].overturns(fix))
@@ -165,13 +174,20 @@ class Timeline:
         return _in_order(version for text in sorted(texts) if (version := parse(text, self.scheme)))
 
     def _builds(self, texts: Collection[str]) -> list[Version]:
-        """As a fix, "2.1" is that release, and ">=2.1.4" names the release that first had it."""
+        """The builds that these fix versions name.
+
+        As a fix, "2.1" is that release, and ">=2.1.4" is 2.1.4.
+        """
         firsts = [each.first for text in texts for each in parse_ranges([text], self.scheme) if each.first]
         versions = _in_order([*self._versions(texts), *(each for each in firsts if each.metadata != b"\0")])
         return [each.release if each.may_be_release else each for each in versions]
 
     def _position(self, seen: Version) -> bytes:
-        """A release that is listed as affected and as fixed had the bug while it was being made."""
+        """The key from which a report counts.
+
+        A release that is listed as both affected and fixed had the bug only while it was being made, so that
+        report counts from its first pre-release.
+        """
         in_the_making = seen.stage == Stage.RELEASE and self.is_shipped(seen)
         return seen.earliest_prerelease.key if in_the_making else seen.key
 
@@ -186,7 +202,10 @@ def _in_order(versions: Iterable[Version]) -> list[Version]:
 
 
 def _horizon_of(version: Version) -> Branch:
-    """Nothing says how many branches lie before the next major version, so it is past the horizon."""
+    """The first branch too far past this version to presume the bug in it.
+
+    Any later major version is past it too, since nothing says how many branches lie between.
+    """
     epoch, major, minor = version.branch
     if "." not in version.text:  # The product counts its releases with one number.
         return Branch(epoch, major + _PRESUMED_BRANCHES + 1, 0)

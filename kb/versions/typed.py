@@ -9,6 +9,7 @@ from kb.versions.version import Version
 
 _LONGEST_QUOTE = 60
 _REMARK = re.compile(r" *\((?!build\b)[^()]*\)$", re.IGNORECASE)
+# This matches a letter typed for a digit, as in 4.1O.5.
 _WITH_LETTER = re.compile(r"[vV]?\d[\d.]*[oOlI][\doOlI.]*(?![^\s+-])")
 _LETTERED_RELEASE = re.compile(r"[vV]?[\d.]*\d[a-z]")
 _DIGITS_FOR_LETTERS = str.maketrans("oOlI", "0011")

@@ -14,7 +14,7 @@ class Status(StrEnum):
 
 
 class Exposure(StrEnum):
-    """What lists make of a verdict."""
+    """A verdict as lists use it: whether a version has the bug, and how surely."""
 
     RECORDED = "recorded"
     INFERRED = "inferred"
@@ -29,6 +29,8 @@ KNOWN_ISSUE = (Exposure.RECORDED, Exposure.INFERRED, Exposure.CONFIGURATION)
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether one version has one bug, with the reason as a sentence. If `inferred`, it is only probable."""
+
     status: Status
     reason: str
     inferred: bool = False
@@ -37,7 +39,7 @@ class Verdict:
     seen_with_configuration: bool = False
     # For a branch of which only some releases have the bug, the surest exposure among them.
     in_part: Exposure | None = None
-    # A fix on an earlier branch. Release dates can show whether this branch inherited it.
+    # This is the fix on an earlier branch, if the verdict depends on whether this branch inherited it.
     rests_on: Version | None = field(default=None, compare=False, repr=False)
 
     @property

@@ -9,7 +9,8 @@ from typing import NamedTuple
 class Stage(IntEnum):
     """What a version is, in the order that versions with the same numbers take."""
 
-    LINE = 0  # 4.11.x: all the releases of a branch, so no build in particular.
+    LINE = 0  # A whole branch, such as 4.11.x, and no build in particular.
+    # A nightly or another build that is named by its date.
     DATED = 1
     PRERELEASE = 2
     RELEASE = 3
@@ -94,7 +95,9 @@ class Version:
 
     @property
     def opens_branch(self) -> bool:
-        """Whether it was cut from the main line of development, which later branches inherit."""
+        """Whether it is a branch's first release, or earlier, and so was cut from the main line of
+        development.
+        """
         return len(self.numbers) == 2 and self.stage <= Stage.RELEASE
 
     @property
@@ -120,12 +123,18 @@ class Version:
 
     @property
     def metadata_kind(self) -> bytes:
-        """Who rebuilt it: +k3s1 and +k3s2 are of one kind, and +rke2r1 is of another."""
+        """The part of the metadata that says who rebuilt it. +k3s1 and +k3s2 are of one kind, +rke2r1 of
+        another.
+        """
         return self.metadata.partition(b"\0")[0]
 
     @property
     def rebuild_edges(self) -> tuple["Version", ...]:
-        """Four bounds: the start of all rebuilds, the start and end of this kind, and the end of all."""
+        """The four versions that bound this version's rebuilds: the start of all of them, the start and the
+        end of those of its own kind, and the end of all.
+
+        There are none if it is no rebuild.
+        """
         kind = self.metadata_kind
         edges = (b"", kind + b"\0", kind + b"\1", b"\2") if kind else ()
         return tuple(replace(self, metadata=edge) for edge in edges)
@@ -141,6 +150,7 @@ class Version:
         return edges[0] <= other.key < edges[1] or edges[2] <= other.key < edges[3]
 
     def covers(self, other: "Version") -> bool:
+        """Whether the other is this same build, or lies on the branch or major version that this names."""
         if self.is_wide:
             return len(self.numbers) == 2 and self.branch[:2] == other.branch[:2]
         if self.is_line:

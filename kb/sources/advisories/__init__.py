@@ -1,1 +1,1 @@
-"""Reads errata as their publishers describe them."""
+"""Reads errata from `csaf` documents, which `client` can fetch, and from RPM's `updateinfo`."""

@@ -12,7 +12,7 @@ from kb.sources.entries import Entry, SourceError
 
 
 class CsafClient(Client):
-    """The address is the directory that holds changes.csv. The query is the start of the paths: `2024/`."""
+    """Follows the directory that holds changes.csv. The query is the start of the wanted paths: `2024/`."""
 
     # The time in changes.csv is the document's own, often days before the document appears.
     lists_everything = True

@@ -1,4 +1,4 @@
-"""CSAF 2.0 advisories."""
+"""Reads CSAF 2.0 advisories."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def read_advisory(csaf: dict[str, Any], site: Site | None) -> Iterator[Advisory]
 
 
 def _spelled_out(product: str, csaf: dict[str, Any]) -> str:
-    """A title may give only the initials of the product that bugs are filed against."""
+    """The product's full name from the advisory's product tree, where the title gives only its initials."""
     vendors = (csaf.get("product_tree") or {}).get("branches") or ()
     families = (family["name"] for vendor in vendors for family in vendor.get("branches") or ())
     return next(
@@ -56,6 +56,7 @@ def _spelled_out(product: str, csaf: dict[str, Any]) -> str:
 
 
 def _flaws(csaf: dict[str, Any]) -> Iterator[BugKey]:
+    """The Red Hat bugs of the vulnerabilities that the advisory fixes."""
     for vulnerability in csaf.get("vulnerabilities") or ():
         is_fixed = (vulnerability.get("product_status") or {}).get("fixed")
         for each in vulnerability.get("ids") or ():

@@ -1,4 +1,4 @@
-"""The updateinfo.xml of an RPM repository."""
+"""Reads the updateinfo.xml of an RPM repository."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from kb.sources.values import given, moment
 
 
 def read_update(root: Element, update: Element, site: Site | None) -> Iterator[Advisory]:
-    """An update that is still being tested, or was withdrawn, has shipped nothing."""
+    """The advisory in one update. One that is still being tested, or was withdrawn, gives none."""
     if update.get("status", "final") not in ("final", "stable"):
         return
     references = update.findall("references/reference")
@@ -35,7 +35,7 @@ def read_update(root: Element, update: Element, site: Site | None) -> Iterator[A
 
 
 def _issued(update: Element) -> date | None:
-    """Repositories hold mangled dates, which are no reason to lose the advisory."""
+    """The day of issue, or None if it is mangled, which is no reason to lose the advisory."""
     for element in [*update.iterfind("issued"), *update.iterfind("issue")]:
         with suppress(SourceError):
             if issued := moment(element.get("date") or element.text):

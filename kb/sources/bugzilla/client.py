@@ -28,7 +28,7 @@ _BARE = {"include_fields": "id,last_change_time,status,resolution,is_open", "ext
 
 
 class BugzillaClient(Client):
-    """The query is that of a search page's address: `product=Fedora&component=kernel`."""
+    """Follows a search. The query is that of a search page's address: `product=Fedora&component=kernel`."""
 
     def connect(self) -> None:
         if unusual := self._search.unusual_names:
@@ -36,7 +36,7 @@ class BugzillaClient(Client):
             check_parameters(unusual, {*USUAL_NAMES, *(field["name"].replace(".", "_") for field in fields)})
 
     def changes(self, since: datetime) -> Iterator[ChangeRow]:
-        """A resolved bug drops out of a search for open ones, so later runs ask for every state."""
+        """The bugs changed since then. Later runs ask for every state, or a bug's closing would be missed."""
         parameters = self._search.parameters if since == BEGINNING else self._search.in_any_state
         return oldest_first(partial(self._page, parameters), since)
 

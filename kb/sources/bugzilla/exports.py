@@ -1,4 +1,4 @@
-"""Bugzilla's XML and CSV exports."""
+"""Reads Bugzilla's XML and CSV exports."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -96,7 +96,10 @@ def _own_columns(columns: list[str]) -> dict[str, str]:
 
 
 def _added_columns(columns: list[str]) -> dict[str, str]:
-    """People add columns to a list, and their own lists may begin "Bug ID, Summary" too."""
+    """The field for each column that is not Bugzilla's own.
+
+    People add columns to an export, and their own lists may begin "Bug ID, Summary" too.
+    """
     own = _own_columns(columns)
     # Bugzilla's URL is where the bug shows, not the bug's own page.
     taken = {*own.values(), "url"} - {"restricted"}

@@ -14,6 +14,7 @@ REPORT_HEADING = re.compile(
     r"|What happened\?|What did you expect to happen\?|How to reproduce it[^?\n]{0,50}\?"
     r"|Anything else we need to know\?"
 )
+# This matches the space before what must have begun a line: a time stamp, a level, a frame or a prompt.
 _LOG_LINE_START = re.compile(
     r""" (?=time="\d|[IWEF]\d{4}\ \d\d:|\d{4}-\d\d-\d\d[T\ ]\d\d:\d\d:\d\d[.,Z]|[│╷╵]|Caused\ by:\ |\$\ \w"""
     r"""|at\ [\w$.<>]+\([\w.\ ]+(?::\d+)?\)|Traceback\ \(most|File\ "[^"]+",\ line|Platform:|related:)"""
@@ -49,7 +50,10 @@ def _collapsed_description(lines: list[str]) -> str | None:
 
 
 def _split_paragraphs(text: str) -> list[str]:
-    """The description ends where someone first names a fix or a test, or a tool leaves a notice."""
+    """The description and then the replies, from text with no comment headers.
+
+    The description ends where someone first names a fix or a test, or a tool leaves a notice.
+    """
     description, *notices = re.split(r"(?m)^(?=\*\*\* |Since the problem described in this bug)", text)
     paragraphs = description.split("\n\n")
     for place, paragraph in enumerate(paragraphs[1:], start=1):

@@ -1,4 +1,4 @@
-"""A Bugzilla page as text copied from a browser: with tabs, as a table, run together, or comments alone."""
+"""Reads a Bugzilla page copied as text: with tabs, as a table, run together, or its comments alone."""
 
 import re
 from collections.abc import Iterator
@@ -88,7 +88,7 @@ def read_page(file: TextFile) -> Iterator[TrackerReport]:
 
 
 def read_copy(bug: dict[str, Any], header: str, site: Site | None) -> Iterator[TrackerReport]:
-    """`bug` has the fields that were found in the page's `header`, and its comments."""
+    """The report for a copied or saved page. `bug` has its comments and the fields found in its `header`."""
     if bug["comments"] and bug["comments"][0]["count"] == 0:
         bug.setdefault("creation_time", bug["comments"][0].get("time"))
     if not site and "Red Hat Bugzilla" in header:
@@ -120,7 +120,7 @@ def _comments(text: str, headers: list[re.Match[str]]) -> Iterator[dict[str, obj
 
 
 def _split_header(text: str) -> tuple[str, str]:
-    """The fields end with the last labelled line before the first line of the report itself."""
+    """The page's fields and the rest. The fields end with the last labelled line before the report itself."""
     end = position = labels = 0
     for line in text.splitlines(keepends=True):
         position += len(line)
@@ -169,6 +169,7 @@ def _labelled_values(header: str) -> Iterator[tuple[str, str]]:
 
 
 def _linked(header: str) -> Iterator[dict[str, object]]:
+    """The pull requests and errata in the page's table of links, in the shape of REST's `external_bugs`."""
     for owner, repository, number, rest in _LINKED_PULL.findall(header):
         state = re.search(r"(?i)\b(?:merged|open|closed|draft)\b", rest)
         url = f"https://github.com/{owner}/{repository}/pull/{number}"

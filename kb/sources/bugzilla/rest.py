@@ -1,4 +1,4 @@
-"""Bugzilla's REST replies. Its other forms are translated into this one."""
+"""Reads Bugzilla's REST replies. Its other forms are translated into this one."""
 
 import re
 from collections.abc import Iterator
@@ -81,7 +81,7 @@ def read_comment_list(document: dict[str, Any], site: Site | None) -> Iterator[T
 
 
 def _thread(comments: list[dict[str, Any]]) -> dict[str, object]:
-    """The description is comment 0. A private one stays a comment, since the body is for everyone."""
+    """A report's body and comments. Comment 0 is the body, unless it is private: the body is for everyone."""
     records = [
         CommentRecord(
             key=str(comment.get("count", position)),
@@ -132,6 +132,7 @@ def _links(bug: dict[str, Any]) -> Iterator[LinkRecord]:
 
 
 def _outside_facts(bug: dict[str, Any]) -> Iterator[FixRecord | LinkRecord | ErratumRecord]:
+    """The fixes, links and errata in "See Also" and in the links to other trackers."""
     for url in bug.get("see_also") or ():
         yield from _linked(url, is_merged=False)
     for outside in bug.get("external_bugs") or ():

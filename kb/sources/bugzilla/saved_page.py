@@ -1,4 +1,4 @@
-"""A Bugzilla page that was saved as HTML. Its fields are read from the text that copying it would give."""
+"""Reads a Bugzilla page saved as HTML. Its fields are read from the text that copying it would give."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _site(html: str, soup: BeautifulSoup) -> Site | None:
 
 
 def _comment(comment: Tag) -> dict[str, object]:
-    """Each selector names the classic skin's element, then that of Mozilla's."""
+    """One comment in REST's shape. Each selector names the classic skin's element, then Mozilla's."""
     marks = '.bz_private, .private, input[name^="isprivate"][checked]'
     body = comment.select_one(".bz_comment_text, .comment-text")
     author = comment.select_one(".bz_comment_user, .change-author .fna")

@@ -15,6 +15,7 @@ VERSION = (
     r"\d{1,4}(?:\.\d+){1,3}(?:[-.+]?(?i:rc|alpha|beta|pre|post|dev|snapshot|final"
     r"|[abcm](?=\d))[.\d]*(?<!\.)|[a-z]\b)?"
 )
+# This splits a release's heading, such as "Widget v2.4.1 (2024-05-01)", into name, version and the rest.
 _RELEASE = re.compile(
     rf"(?i)\W*(?P<name>(?:[a-z@][\w./@-]*:? ){{0,5}}?)(?:[\w./@-]+[-@](?=v?\d))?\[?v?"
     rf"(?P<version>{VERSION})(?!\.?\w)(?P<rest>.*)"
@@ -117,7 +118,10 @@ def _add(piece: _Piece, above: list[_Piece], notes: list[Note]) -> None:
 
 
 def _release(heading: str, *, is_below_one: bool) -> ReleaseNotes | None:
-    """Below a release, "Go 1.21" is a topic. Elsewhere, "Widget 1.21" is a release."""
+    """The release that a heading names, or None.
+
+    Below another release's heading, "Go 1.21" is only a topic; elsewhere, "Widget 1.21" is a release.
+    """
     words = _EARLIER_VERSION.sub("", plain_words(heading[:400]))
     # A version may itself look like a date, as 2024.03.05 does.
     found = _RELEASE.match(_DATE.sub("", words)) or _RELEASE.match(words)
@@ -130,7 +134,7 @@ def _release(heading: str, *, is_below_one: bool) -> ReleaseNotes | None:
 
 
 def _date_in(text: str) -> date | None:
-    """A date such as 03/04/2024, whose month cannot be told, counts as none."""
+    """The date in a text, or None. One such as 03/04/2024, whose month cannot be told, counts as none."""
     with suppress(SourceError):
         if (found := _DATE.search(text)) and (time := moment(found[0])):
             return time.date()

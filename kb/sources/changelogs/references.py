@@ -1,4 +1,4 @@
-"""Which bugs an entry of a changelog fixes, and which changes it ships. A mention is neither."""
+"""Finds the bugs that an entry of a changelog fixes, and the changes that it ships. A mention is neither."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from kb.sources.mining.fixes import change_key
 # A link's words may be a number in another repository, so only its address counts.
 _LINK = re.compile(rf"\[[^\[\]]{{0,200}}\]\(({URL.pattern})\)|`[^`<]{{0,200}}<({URL.pattern})>`_+")
 _CODE = re.compile(r"(?<!:)(`{1,2})[^`]+\1")
+# This takes an address, "PR 12", "!12", "#12", "owner/name#12", "bug 12" or a key such as WID-12.
 _REFERENCE = re.compile(
     rf"(?P<url>{URL.pattern})"
     r"|(?:\b(?i:PR|pull request):? ?#?|:(?:pr|pull):`#?)(?P<pull>\d+)\b"

@@ -1,4 +1,4 @@
-"""A changelog, or a release on GitHub or GitLab, as a product with its releases and what each fixed."""
+"""Reads a changelog, or a release on GitHub or GitLab, as a product's releases and what each fixed."""
 
 import re
 from collections import Counter
@@ -51,7 +51,7 @@ def is_release(document: dict[str, Any]) -> bool:
 
 
 def read_release(release: dict[str, Any], site: Site | None) -> Iterator[ProductRecord]:
-    """From GitHub's or GitLab's API, or from `gh release view --json`."""
+    """Reads one release from GitHub's or GitLab's API, or from `gh release view --json`."""
     addresses = (release.get("html_url"), (release.get("_links") or {}).get("self"), release.get("url"))
     if page := _RELEASE_PAGE.match(next(filter(None, addresses), "")):
         site = Site.at(page[1], "github")

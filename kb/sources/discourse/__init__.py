@@ -1,1 +1,1 @@
-"""Reads Discourse."""
+"""Reads Discourse: `topics` reads its JSON, which `client` fetches and `page` makes of copied text."""

@@ -17,7 +17,7 @@ _CHUNK = 20
 
 
 class DiscourseClient(Client):
-    """The query is a list's path: `c/support/6` or `tag/bug`. The token is `username:key`."""
+    """Follows a list of topics. The query is its path, such as `c/support/6`. The token is `username:key`."""
 
     def __init__(self, http: Http, query: str = "") -> None:
         super().__init__(http, query)
@@ -26,7 +26,11 @@ class DiscourseClient(Client):
             http.headers |= {"Api-Key": key, "Api-Username": username or "system"}
 
     def changes(self, since: datetime) -> Iterator[ChangeRow]:
-        """The forum lists the newest first, but for pinned topics, and cannot be asked for a period."""
+        """The topics bumped since then.
+
+        The forum cannot be asked for a period, so its list is read from the newest until an older topic comes
+        that is not pinned.
+        """
         path = f"{self.query.strip('/').removesuffix('.json') or 'latest'}.json"
         listed: dict[str, ChangeRow] = {}
         for number in count():
@@ -53,7 +57,10 @@ class DiscourseClient(Client):
         return read_topic(topic | {"read_restricted": self._is_restricted(topic)}, self.site)
 
     def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
-        """Accepting an answer does not bump a topic, but the list shows whether there is one."""
+        """The topics' states.
+
+        Accepting an answer does not bump a topic, but the list shows whether it has one.
+        """
         for asked in batched(bug_ids, _CHUNK):
             for topic in self.http.get("latest.json", {"topic_ids": ",".join(asked)})["topic_list"]["topics"]:
                 if topic.get("visible") is not False and not self._is_restricted(topic):
@@ -61,7 +68,7 @@ class DiscourseClient(Client):
                     yield TrackedState(str(topic["id"]), moment(topic.get("last_posted_at")), resolution)
 
     def _is_restricted(self, topic: dict[str, Any]) -> bool:
-        """Without a key the forum shows only what is public."""
+        """Whether the topic's category is restricted. Without a key, the forum shows only what is public."""
         if not self.http.token or (category := topic.get("category_id")) is None:
             return False
         if category not in self._categories:  # A forum that loads its categories lazily lists only some.

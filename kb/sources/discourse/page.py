@@ -1,4 +1,4 @@
-"""A Discourse thread as text copied from a browser: a title, then posts that each follow their number."""
+"""Reads a Discourse thread copied as text: a title, then posts that each follow their number."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def read_page(text: str, site: Site | None) -> Iterator[TrackerReport]:
 
 
 def _post_numbers(text: str) -> list[re.Match[str]]:
-    """Lone numbers also occur inside posts, so only a run that counts up from 1 is taken."""
+    """The numbers that start posts. Lone numbers also occur inside posts, so they must count up from 1."""
     candidates = list(_POST_NUMBER.finditer(text))
     last_seen = {int(each["number"]): each.start() for each in candidates}
     numbers: list[re.Match[str]] = []

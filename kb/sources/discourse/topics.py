@@ -1,4 +1,4 @@
-"""Discourse's topic JSON."""
+"""Reads Discourse's topic JSON."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -27,7 +27,7 @@ def is_topic_list(document: dict[str, Any]) -> bool:
 
 
 def read_topic(topic: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
-    """A topic, or a further chunk of its posts, which has no title."""
+    """The report for a topic, or for a further chunk of its posts, which has no title."""
     site = site or Site("discourse")
     posts = topic["post_stream"]["posts"]
     comments = [_comment(post) for post in posts if post.get("post_type") != _SMALL_ACTION]
@@ -79,7 +79,7 @@ def _comment(post: dict[str, Any]) -> CommentRecord:
 
 
 def _accepted(topic: dict[str, Any]) -> set[str]:
-    """Each version of Discourse marks the answer in another place."""
+    """The numbers of the accepted answers. Each version of Discourse marks them in another place."""
     marks = [post for post in topic["post_stream"]["posts"] if post.get("accepted_answer")]
     marks += [*(topic.get("accepted_answers") or ()), topic.get("accepted_answer")]
     return {str(mark["post_number"]) for mark in marks if mark}

@@ -1,1 +1,1 @@
-"""Streaming readers of JSON, XML and CSV that know nothing about bugs."""
+"""Readers of JSON, XML, CSV, YAML, HTML and Markdown that know nothing about bugs."""

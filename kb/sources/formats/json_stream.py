@@ -18,7 +18,10 @@ _LONGEST_LITERAL = 32
 
 
 def has_too_many_values(text: str, start: int = 0) -> bool:
-    """Counts the parts of the value at `start` without parsing it, as "{}," grows 25-fold in memory."""
+    """Whether the value at `start` has more than VALUE_LIMIT parts.
+
+    They are counted unparsed: "{}," grows 25-fold if parsed.
+    """
     if len(text) - start <= VALUE_LIMIT:
         return False
     depth = values = 0
@@ -43,9 +46,10 @@ DECODER = _Decoder(strict=False, parse_float=str)
 
 
 def documents(file: IO[str], lists: Collection[str]) -> Iterator[tuple[str, Any]]:
-    """Each top-level value, with "" for a name. A top-level list gives its items instead.
+    """Yields each top-level value as ("", value), and each item of a top-level list likewise.
 
-    So does an object's member that is named in `lists`, under that name; the rest of the object follows.
+    An object's list that is named in `lists` is yielded item by item as (name, item). The rest of the object
+    follows.
     """
     cursor = _Cursor(file)
     while opener := cursor.peek():
@@ -78,7 +82,7 @@ class _Cursor:
         self._lines_passed = 0
 
     def peek(self) -> str:
-        """The next character that is not a space, or nothing at the end."""
+        """The next character that is not a space, or "" at the end."""
         while not (found := _NOT_SPACE.search(self._buffer, self._at)):
             self._at = len(self._buffer)
             if not self._fill():
@@ -92,7 +96,7 @@ class _Cursor:
         self._at += 1
 
     def each(self, opener: str, closer: str) -> Iterator[None]:
-        """Stops before each item of a list or an object."""
+        """Steps through a list or an object, yielding before each item so that the caller can read it."""
         self.take(opener)
         if self.peek() != closer:
             yield
@@ -118,7 +122,10 @@ class _Cursor:
                     return value
 
     def _fill(self) -> bool:
-        """Doubles what is unread, so that a large value is parsed only a few times over."""
+        """Reads more, and says whether there was any.
+
+        It doubles what is unread, so that a large value is parsed only a few times over.
+        """
         unread = len(self._buffer) - self._at
         if unread > ENTRY_LIMIT:
             raise SourceError(TOO_LARGE)

@@ -17,6 +17,7 @@ _FRONT_MATTER = re.compile(
 # Each pattern that rewrites prose starts with this one, so that code is matched first and left alone.
 _CODE = r"(?P<code>^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)|`[^`\n]*`)"
 _CODE_SHORTCODE = re.compile(r"\{\{[<%] ?/? ?(?:code|highlight)[^}\n]{0,200}[>%]\}\}")
+# This matches what a reader never sees: comments, shortcodes, images, anchors and directives' fences.
 _UNSEEN = re.compile(
     rf"(?m){_CODE}|<!--(?s:.*?)(?:-->|\Z)|^%(?: .*)?$|\{{\{{[<%][^}}\n]{{0,200}}\}}\}}"
     rf"|</?details[^>\n]{{0,80}}>"
@@ -26,6 +27,7 @@ _HTML = re.compile(
     rf"(?m){_CODE}|(?P<br><br ?/?>\n?)|^<(?P<tag>table|h[1-6]|pre)\b"
     r"(?s:(?!<(?P=tag)).){0,20000}?</(?P=tag)>"
 )
+# This matches a collapsible section of MyST, HTML or MkDocs, and also a heading, to keep track of the level.
 _FOLD = re.compile(
     rf"(?m){_CODE}|^(?P<heading>#{{1,6}}) |^:{{3,}}+(?:\{{dropdown\}}|details) (?P<myst>.+)"
     r"|^[ \t]*+<summary>(?P<html>(?s:.{1,500}?))</summary>"
@@ -103,7 +105,7 @@ def _with_folds_as_headings(text: str) -> str:
 
 
 def _with_inline_links(text: str) -> str:
-    """A section is stored apart from the page's foot, where its links are defined."""
+    """The text with reference links made inline, since a section is stored without the page's definitions."""
     if not (addresses := {name.lower(): url for name, url in _DEFINITION.findall(text)}):
         return text
 
@@ -115,7 +117,7 @@ def _with_inline_links(text: str) -> str:
 
 
 def blocks_of(text: str) -> Iterator[MarkdownBlock]:
-    """The outermost blocks."""
+    """The text's outermost blocks, in order."""
     lines = text.split("\n")
     tokens = _PARSER.parse(text)
     for position, token in enumerate(tokens):

@@ -46,7 +46,10 @@ class Row(NamedTuple):
 
 
 def possible_headers(head: str, chosen: Mapping[str, str]) -> Iterator[Header]:
-    """`chosen` gives some labels another name, or an empty one to pass the column over."""
+    """Each way to read one of the first lines as a header.
+
+    `chosen` gives some labels another name, or an empty one to skip the column.
+    """
     renamed = {column_name(label): name for label, name in chosen.items()}
     for number, line in enumerate(re.split(r"\r\n?|\n", head)[:_LINES_ABOVE_HEADER], start=1):
         for separator in _SEPARATORS:
@@ -60,7 +63,7 @@ def possible_headers(head: str, chosen: Mapping[str, str]) -> Iterator[Header]:
 
 
 def column_name(label: str) -> str:
-    """In lower case, with one underscore between words: "Fix Version/s" is "fix_version_s"."""
+    """A label in lower case, with underscores between its words: "Fix Version/s" gives "fix_version_s"."""
     return "_".join(re.findall(r"[^\W_]+", label.lower()))
 
 
@@ -74,7 +77,7 @@ def rows(file: IO[str], header: Header) -> Iterator[Row]:
     line = header.line + 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)) and not _repeats(header, cells):
+            if any(map(str.strip, cells)) and not _repeats_header(header, cells):
                 yield Row(line, header, cells)
             line = header.line + reader.line_num + 1
     except csv.Error as error:
@@ -82,8 +85,8 @@ def rows(file: IO[str], header: Header) -> Iterator[Row]:
         raise SourceError(f"The CSV is {fault}, in the row that starts at line {line}.") from None
 
 
-def _repeats(header: Header, cells: list[str]) -> bool:
-    """Pages of an export are often joined, each with its header."""
+def _repeats_header(header: Header, cells: list[str]) -> bool:
+    """Whether a row repeats the header, as it does where pages of an export were joined."""
     return len(cells) == len(header.labels) and all(
         len(cell) < 100 and column_name(cell) == column_name(label)
         for cell, label in zip(cells, header.labels, strict=True)

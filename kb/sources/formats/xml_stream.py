@@ -17,6 +17,8 @@ _CUT_SHORT = ("no element found", "unclosed", "partial character")
 
 
 class _Cleaned:
+    """An XML file without its forbidden characters, which also counts the bytes of the current entry."""
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._has_begun = False

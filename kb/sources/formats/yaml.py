@@ -15,7 +15,7 @@ class _Loader(yaml.BaseLoader):
     ESCAPE_REPLACEMENTS = yaml.BaseLoader.ESCAPE_REPLACEMENTS | {"'": "'"}  # type: ignore[misc]
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        """A few lines of nested aliases can stand for gigabytes."""
+        """Refuses aliases, since a few lines of nested ones can stand for gigabytes."""
         if self.check_event(yaml.AliasEvent):
             raise SourceError("The YAML has an alias, which is never resolved.")
         return super().compose_node(parent, index)

@@ -27,7 +27,7 @@ _ORIGINAL = """query($id: ID!) {
 
 
 def api_address(repository: str) -> str:
-    """GitHub's own clouds have their API on another host, and an Enterprise Server has it under a path."""
+    """The API's address for a repository: another host on GitHub's clouds, or a path on Enterprise Server."""
     parts = urlsplit(repository)
     host = parts.netloc.lower().removeprefix("www.")
     is_cloud = host == "github.com" or host.endswith(".ghe.com")
@@ -69,7 +69,7 @@ class GitHubClient(IssueClient):
                 yield TrackedState(bug_id, moment(self._issue(bug_id)["updated_at"]))
 
     def is_private(self) -> bool:
-        """A repository that turns private answers a stranger as one that does not exist."""
+        """Whether the repository is private. To a stranger, a private one answers as if it did not exist."""
         try:
             return bool(self._repository["private"])
         except GoneError:
@@ -79,7 +79,10 @@ class GitHubClient(IssueClient):
         return {each["title"].strip() for each in self.list_at("milestones", {"state": "closed"})}
 
     def _issue(self, bug_id: str) -> Any:
-        """A redirect follows both a renamed repository and a transferred issue, which is no longer ours."""
+        """Fetches one issue, or raises GoneError if it was transferred.
+
+        A renamed repository redirects too.
+        """
         issue = self.http.get(f"{self.project_path}/issues/{bug_id}")
         ours = self._repository.get("url")
         if str(issue["number"]) != bug_id or issue.get("repository_url", ours) != ours:
@@ -87,7 +90,10 @@ class GitHubClient(IssueClient):
         return issue
 
     def _original(self, issue: dict[str, Any]) -> Any:
-        """GraphQL needs a token, and an older server lacks the field. Then only a comment can name it."""
+        """The issue that this one duplicates, or None.
+
+        GraphQL needs a token, and older servers lack the field.
+        """
         if self.http.token:
             with suppress(DeniedError, LookupError, TypeError):
                 address = f"{self.http.address.removesuffix('/v3')}/graphql"

@@ -1,4 +1,4 @@
-"""GitHub issues, from the REST API or from `gh issue list --json`."""
+"""Reads GitHub issues, from the REST API or from `gh issue list --json`."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def is_issue(document: dict[str, Any]) -> bool:
 
 
 def _has_id(document: dict[str, Any]) -> bool:
-    """A plain record has an id of its own; the one from `gh` is a node id."""
+    """Whether it has an id of its own, as a plain record does. The `id` from `gh` is only a node id."""
     return "id" in document and not re.match(r"I_|MDU6", str(document["id"]))
 
 
@@ -35,7 +35,7 @@ def is_comment(document: dict[str, Any]) -> bool:
 
 
 def read_issue(document: dict[str, Any], site: Site | None) -> Iterator[TrackerReport]:
-    """Pull requests, which GitHub lists among the issues, are not bugs."""
+    """The report for an issue. A pull request, which GitHub lists among the issues, gives none."""
     issue = _with_rest_names(document)
     url = issue.get("html_url") or issue.get("url") or ""
     if "pull_request" in issue or "/pull/" in url:
@@ -103,7 +103,7 @@ def _role(comment: dict[str, Any]) -> Literal["", "maintainer", "bot"]:
 
 
 def _likes(comment: dict[str, Any]) -> int:
-    """The REST API counts reactions by name, and `gh` lists them in groups."""
+    """A comment's likes less its dislikes. The REST API counts reactions by name, and `gh` in groups."""
     groups = {each["content"]: each["users"]["totalCount"] for each in comment.get("reactionGroups") or ()}
     counts = {name.lower(): count for name, count in (comment.get("reactions") or groups).items()}
     return max(0, sum(sign * counts.get(name, 0) for name, sign in _REACTIONS.items()))
@@ -127,7 +127,7 @@ def _fixes(issue: dict[str, Any], site: Site) -> Iterator[FixRecord]:
 
 
 def _closes(pull_request: dict[str, Any], issue: dict[str, Any], site: Site) -> bool:
-    """A bare number means an issue in the pull request's own repository."""
+    """Whether the pull request says that it closes this issue. A bare number is in its own repository."""
     own = "/".join(pull_request["html_url"].split("/")[3:5])
     # The repository may have been renamed since the administrator gave its address.
     ours = {site.name.partition("/")[2], (issue.get("repository") or {}).get("full_name", "").lower()}
@@ -138,7 +138,7 @@ def _closes(pull_request: dict[str, Any], issue: dict[str, Any], site: Site) -> 
 
 
 def _duplicate_links(issue: dict[str, Any]) -> list[LinkRecord] | None:
-    """Only a sync knows the original, so a file leaves the stored link alone."""
+    """The link to the original. Only a sync knows it, so a file gives None, which keeps the stored link."""
     if "duplicateOf" not in issue:
         return None
     original = issue["duplicateOf"] or {}

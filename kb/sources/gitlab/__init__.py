@@ -1,1 +1,1 @@
-"""Reads GitLab."""
+"""Reads GitLab: `issues` turns its JSON into reports, and `client` fetches that from a project."""

@@ -64,7 +64,7 @@ class GitLabClient(IssueClient):
 
     @cached_property
     def _is_private(self) -> bool:
-        """An internal project is for those who sign in, and a public one can keep its issues to members."""
+        """Whether the issues are hidden from visitors. Even a public project can keep them to its members."""
         try:
             project = self.http.get(self.project_path)
         except GoneError:
@@ -74,7 +74,7 @@ class GitLabClient(IssueClient):
         return bool(visibility != "public" or project.get("issues_access_level") == "private")
 
     def _notes(self, issue_path: str) -> list[Any] | None:
-        """Even a public project may show its notes only to those who have a token."""
+        """The issue's notes, or None if they need a token, as they may even in a public project."""
         try:
             return self.list_at(f"{issue_path}/notes", {"sort": "asc"})
         except DeniedError:
@@ -83,7 +83,7 @@ class GitLabClient(IssueClient):
             return None
 
     def _closers(self, issue_path: str) -> list[Any]:
-        """The account may be allowed to read issues but not merge requests."""
+        """The merge requests that closed the issue. There are none for an account that may not read them."""
         with suppress(DeniedError):
             return self.list_at(f"{issue_path}/closed_by")
         return []

@@ -1,4 +1,4 @@
-"""GitLab's issues and their notes, from the REST API or from `glab issue list --output json`."""
+"""Reads GitLab's issues and their notes, from the REST API or from `glab issue list --output json`."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def is_note(document: Document) -> bool:
 
 
 def read_issue(issue: Document, site: Site | None) -> Iterator[TrackerReport]:
-    """Merge requests and milestones, which have the same marks, are not bugs."""
+    """The report for an issue. A merge request or a milestone, which has the same fields, gives none."""
     page = _ISSUE_PAGE.match(issue.get("web_url") or "")
     if "source_branch" in issue or (issue.get("web_url") and not page):
         return
@@ -112,7 +112,7 @@ def _originals(events: list[Document], site: Site) -> Iterator[LinkRecord]:
 
 
 def _fixes(issue: Document, events: list[Document], site: Site) -> Iterator[FixRecord]:
-    """What closed the issue. `closed_by_merge_requests` is added by the client."""
+    """The merge requests and commits that closed the issue. The client adds `closed_by_merge_requests`."""
     for request in issue.get("closed_by_merge_requests", ()):
         if request["state"] == "merged":
             # The token may see a merge request in a project that the issue's readers cannot.

@@ -50,7 +50,7 @@ def _table(node: Node, rows: list[str]) -> str:
 
 
 def _leaf(kind: str, attributes: Node) -> str:
-    """Cards, mentions, emoji and dates keep their text in attributes."""
+    """The text of a card, a mention, an emoji or a date, which is kept in its attributes."""
     if kind == "date":
         return f"{datetime.fromtimestamp(int(attributes['timestamp']) / 1000, UTC):%Y-%m-%d}"
     return str(attributes.get("url") or attributes.get("text") or attributes.get("shortName") or "")

@@ -25,7 +25,7 @@ _THROUGH_GATEWAY = re.compile(r"/ex/jira/[^/]+$")
 
 
 class JiraClient(Client):
-    """The query is JQL. The token is a personal access token, or on Cloud `email:token`."""
+    """Follows a JQL query. The token is a personal access token, or on Cloud `email:token`."""
 
     def __init__(self, http: Http, query: str = "") -> None:
         super().__init__(http, re.sub(r"(?is)\border\s+by\b[^\"']*$", "", query))
@@ -35,7 +35,9 @@ class JiraClient(Client):
             http.send_bearer_token()
 
     def connect(self) -> None:
-        """The gateway's address is no tracker's name, and no bug's page is under it."""
+        """Asks for the site's own address if Atlassian's gateway was given, since no bug's page is under
+        that.
+        """
         if _THROUGH_GATEWAY.search(self.site.address):
             self.site = Site.at(self._server["baseUrl"])
 
@@ -57,7 +59,7 @@ class JiraClient(Client):
         return read_issue(issue | {"self": ""}, self.site, self._names)
 
     def entries(self, bug_id: str, document: Any = None) -> list[Entry]:
-        """An issue that was moved answers under its new key, and the stored one must follow its state."""
+        """The issue's entries under the key that was asked for. A moved issue answers with its new key."""
         entries = super().entries(bug_id, document)
         return [each.but(id=bug_id) if isinstance(each, TrackerReport) else each for each in entries]
 
@@ -116,7 +118,10 @@ class JiraClient(Client):
                 return
 
     def _get(self, path: str, parameters: dict[str, Any] | None = None) -> Any:
-        """A Cloud site refuses a scoped token, which looks like any other but works only at the gateway."""
+        """Gets JSON, and moves to the gateway if a Cloud site refuses the token.
+
+        A scoped token looks like any other, but works only there.
+        """
         try:
             return self.http.get(path, parameters)
         except TokenError:

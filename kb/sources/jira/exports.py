@@ -1,4 +1,4 @@
-"""Jira's CSV and XML exports."""
+"""Reads Jira's CSV and XML exports."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def read_row(row: Row, site: Site | None) -> Iterator[TrackerReport]:
 
 
 def _csv_comment(position: int, cell: str) -> dict[str, object]:
-    """The export gives comments no ids, and does not mark restricted ones."""
+    """A comment in REST's shape. The export gives comments no ids, and does not mark restricted ones."""
     parts = cell.split(";", 2)
     has_byline = len(parts) == 3 and re.search(r"\d:\d\d", parts[0])
     created, author, body = parts if has_byline else (None, None, cell)

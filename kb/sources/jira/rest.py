@@ -1,4 +1,4 @@
-"""Jira's REST replies, Server and Cloud. Its exports are translated into this form."""
+"""Reads Jira's REST replies, Server and Cloud. Its exports are translated into this form."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from kb.sources.jira import adf, wiki
 from kb.sources.mining.fixes import change_url
 from kb.sources.values import given, joined, listed, moment
 
-# For files that lack the names of their custom fields.
+# These are the custom fields of well-known sites, for files that lack their names.
 _KNOWN_NAMES = {
     "issues.redhat.com": {
         "customfield_10855": "Target Version",
@@ -44,7 +44,7 @@ def is_comment_page(document: dict[str, Any]) -> bool:
 
 
 def read_issue(issue: dict[str, Any], site: Site | None, names: Mapping[str, str]) -> Iterator[TrackerReport]:
-    """`names` gives the name of each custom field by its id, which differs from site to site."""
+    """The report for an issue. `names` gives each custom field's name by its id, which differs by site."""
     key, fields = issue["key"], issue.get("fields") or {}
     if "summary" not in fields:
         raise SourceError(f"{key} has no fields to import. Search again with fields=*all.")
@@ -115,7 +115,7 @@ def _text(body: Any) -> str:
 
 
 def _prose(value: Any) -> str | None:
-    """A custom field of the same name may be a tick box or a choice instead."""
+    """A custom field's text, or None if it is no text: a field of that name may be a tick box or a choice."""
     is_text = isinstance(value, str) or (isinstance(value, dict) and value.get("type") == "doc")
     return given(_text(value)) or None if is_text else None
 
@@ -143,7 +143,7 @@ def _comment(comment: dict[str, Any]) -> CommentRecord:
 
 
 def _is_internal(comment: dict[str, Any]) -> bool:
-    """A service desk's note for agents. Data Center marks it only in a property, as a boolean or as text."""
+    """Whether it is a service desk's note for agents. Data Center marks that only in a property."""
     marks = {each["key"]: each.get("value") or {} for each in comment.get("properties") or ()}
     is_internal = str(marks.get("sd.public.comment", {}).get("internal")).lower() == "true"
     is_kept_back = str(marks.get("sd.allow.public.comment", {}).get("allow")).lower() == "false"

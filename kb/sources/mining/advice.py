@@ -7,6 +7,7 @@ from kb.sources.mining.posts import Post
 
 ADVICE = ("workaround", "cause", "solution")
 _HEADED = r"(?:^|(?<=[.!] ))[#* ]*(?:{})(?: \([\w ]+\))?[* ]*(?::[* ]*|$)\s*"
+# Each cue is a heading or a phrase. A phrase is in the group `kept`, and its whole sentence is the advice.
 _CUES = {
     "workaround": re.compile(
         _HEADED.format(r"(?:known |possible |temporary )?work-?arounds?")
@@ -47,11 +48,12 @@ _MOST_CUES = 20
 
 
 def attributed(text: str, source: str) -> str:
+    """The text with a closing note of its source: a comment's key, or "" for the description."""
     return f"{text}\n\n*From {f'comment {source}' if source else 'the description'}.*"
 
 
 def source_of(text: str) -> str | None:
-    """The key of the comment that attributed text came from."""
+    """The key of the comment that the text came from: "" for the description, None if it has no note."""
     found = _ATTRIBUTION.search(text)
     return (found[1] or "") if found else None
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 from kb.sources.addresses import URL
 
+# This matches a version such as 4.10.3 or v2.1-rc1, but not an IP address.
 VERSION = re.compile(
     r"(?<![\w.])v?(?!\d+\.\d+\.\d+\.\d+(?![\w.-]*[a-zA-Z]))(\d{1,4}\.\d+(?:[.+~_-]?[a-zA-Z\d]+){0,16})"
 )
@@ -19,6 +20,6 @@ def versions_in(text: str) -> list[str]:
 
 
 def dated_builds(text: str) -> list[str]:
-    """Builds such as nightlies, which nothing else can be mistaken for. The most repeated comes first."""
+    """The builds with a date in them, such as nightlies. The most repeated comes first."""
     counts = Counter(version for version in versions_in(text) if _DATED.search(version.partition("-")[2]))
     return [build for build, _ in counts.most_common()]

@@ -36,13 +36,16 @@ class Pin(NamedTuple):
 
 
 def find_platforms(record: Record) -> list[str]:
-    """From the title and a "Platform:" line only, since prose also names platforms that are not affected."""
+    """The platforms in the title and a "Platform:" line. Prose is not read: it also names unaffected ones."""
     statements = (_EXCLUDES.sub("", text) for text in (record.title, *_PLATFORM_LINE.findall(record.body)))
     return [USUAL_PLATFORM_NAMES[name.casefold()] for text in statements for name in _PLATFORM.findall(text)]
 
 
 def find_affected(record: Record) -> Iterator[str]:
-    """Versions of the product that the description names. Where the tracker gives a branch, only on it."""
+    """The product's versions that the description names.
+
+    If the tracker gives branches, only those on them.
+    """
     branches = {branch_of(version) for version in record.affects} - {""}
     labelled = list(_labelled_versions(record))
     builds = dated_builds(Post(record.body).prose) if branches and not labelled else []

@@ -24,7 +24,7 @@ _CLOSED_AS = re.compile(r"closed\s+with\s+a\s+resolution\s+of\s+([A-Z]+)")
 
 
 def erratum_titled(name: str, title: str, url: str) -> ErratumRecord:
-    """With the severity and the release that a title like "Low: Product 1.2.3 update" gives."""
+    """An erratum, with the severity and release that a title such as "Low: Product 1.2.3 update" gives."""
     severity = _SEVERITY.match(title)
     title = title[severity.end() :] if severity else title
     release = _RELEASE.match(title)
@@ -62,5 +62,5 @@ def closing_resolution(post: Post) -> str:
 
 
 def _spelled(name: str) -> str:
-    """Older links write RHBA-2010-0615 for RHBA-2010:0615."""
+    """An erratum's name in its usual spelling. Older links write RHBA-2010-0615 for RHBA-2010:0615."""
     return re.sub(r"^(R[HL].A-\d{4})-", r"\1:", name)

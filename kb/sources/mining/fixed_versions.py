@@ -19,6 +19,7 @@ _NAME = r"(?:(?!(?:but|by|when|if|after|from|to|with|in|on|and|is|was|commit|PR)
 _IN = r"(?:in|into|with|on|for|since|from|as of|as part of|starting (?:with|in|from)|by|using|until)"
 _DONE = r"fixed|resolved|addressed|solved|corrected|released|shipped|land(?:ed)?|backported|verified|went out"
 _THIS = r"(?:it|this|that|the (?:\w+ )?(?:issue|problem|bug|error|crash))"
+# These are the ways to say that versions have the fix: "fixed in 2.4", "2.4 has the fix" and so on.
 _CLAIMS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -56,7 +57,10 @@ _MOST_VERSIONS = 4
 
 
 def find_fixed_versions(description: Post, comments: Sequence[Post]) -> list[str]:
-    """In the order in which they were named. "Not fixed in 2.4" takes back an earlier "fixed in 2.4"."""
+    """The versions said to have the fix, in order.
+
+    "Not fixed in 2.4" takes back an earlier "fixed in 2.4".
+    """
     found: dict[str, None] = {}
     for comment in comments:
         claimed = []
@@ -90,7 +94,11 @@ def _claimed(words: str, versions: list[str], comment: Post) -> list[str]:
 
 
 def _tested_versions(description: Post, comments: Sequence[Post]) -> list[str]:
-    """A tester lists a whole setup. The product is the program that the rest of the thread names most."""
+    """The version on which a tester verified the fix.
+
+    Testers list a whole setup, so the product is taken to be the program that the rest of the thread names
+    most.
+    """
     for comment in comments:
         if any(_PASSED.search(each) and not _DENIES.search(each[:30]) for each in comment.sentences):
             others = " ".join(

@@ -13,6 +13,7 @@ _CHANGE = re.compile(
     r"|https?://.+[?;&](?:id|h)=[0-9a-f]{40}\b|https?://.+/rev/[0-9a-f]{12,40}\b"
 )
 _REQUEST = re.compile(r"https?://([^?#]+?)(?:/-)?/((?:pull|merge_requests)/\d+)\b")
+# Patterns read a sentence in which each address is replaced by this mark.
 _LINK = "\0"
 _REPAIRED = "fixed|resolved|solved|addressed|corrected|closed|merged|landed|committed|pushed"
 _BROUGHT_IN = "incorporated|vendored|backport(?:ed)?|cherry-?picked|pulled in|picked up|bump(?:ed)?"

@@ -27,7 +27,9 @@ class PatternTable:
 
     @cached_property
     def _loose(self) -> Any:
-        """RE2 has no lookarounds, and a gap of bounded length would need too many states."""
+        """An RE2 set of the patterns without their lookarounds, which RE2 lacks, and with no bounds on their
+        gaps, which would need too many states.
+        """
         loose = re2.Set.SearchSet()
         for _, pattern in self._patterns:
             loose.Add(_BOUNDED_GAP.sub(".*", _LOOKAROUND.sub("", pattern.pattern)))

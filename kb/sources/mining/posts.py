@@ -30,7 +30,7 @@ class Origin(TypedDict):
 class Post:
     text: str
     key: str = ""
-    """The comment's. The description has none."""
+    """The comment's key. The description has none."""
     author: str = ""
     created: datetime | None = None
     restricted: bool = False
@@ -43,7 +43,7 @@ class Post:
 
     @property
     def is_description(self) -> bool:
-        """Bugzilla's private descriptions are kept as comment 0."""
+        """Whether it is the description. Bugzilla's private descriptions are kept as comment 0."""
         return self.key in ("", "0")
 
     def mentions(self, *words: str) -> bool:
@@ -56,7 +56,7 @@ class Post:
 
     @cached_property
     def prose(self) -> str:
-        """Without code, logs and what it quotes from others."""
+        """The text without code, logs and what it quotes from others."""
         lines = FENCED.sub("", self.text).splitlines()
         return "\n".join("" if _NOT_PROSE.match(line) else " ".join(line.split()) for line in lines)
 
@@ -67,7 +67,7 @@ class Post:
 
 
 def posts_of(record: Record) -> list[Post]:
-    """The description, then each comment."""
+    """A post for the description, and then one for each comment."""
     return [
         Post(record.body),
         *(

@@ -23,11 +23,14 @@ _PARAGRAPH = re.compile(rf"{FENCED.pattern}|\S(?:(?!\n[ \t]*(?:\n|```|~~~)).)*")
 
 
 def find_remedies(comments: Sequence[Post], weights: Mapping[str, float] | None = None) -> list[RemedyRecord]:
-    """The likeliest few, best first. Pass public comments only: a private reply would show in the order."""
+    """The few likeliest remedies, best first.
+
+    Pass only public comments: a private one would sway the order.
+    """
     weights = weights or _fitted_weights()
     people = [comment for comment in comments if comment.role != "bot"]
     odds = [
-        (log_odds(signs, weights) + _standing(comment, signs), comment)
+        (log_odds(signs, weights) + _reputation_bonus(comment, signs), comment)
         for comment, signs in zip(people, signs_of(people), strict=True)
     ]
     best = sorted((each for each in odds if each[0] >= weights["least"]), key=lambda each: -each[0])
@@ -47,10 +50,11 @@ def _fitted_weights() -> dict[str, float]:
     return dict(json.loads(WEIGHTS_FILE.read_text()))
 
 
-def _standing(comment: Post, signs: Signs) -> float:
-    """People also like "same here" and "any news?", so only a comment that names an action gains.
+def _reputation_bonus(comment: Post, signs: Signs) -> float:
+    """The log odds that a comment gains for its likes and its author.
 
-    The authors who know are the maintainers, and the reporter when saying that something worked.
+    People also like "same here", so only a comment that names an action gains. The authors who count are the
+    maintainers, and the reporter when saying that something worked.
     """
     likes = min(_FOR_EACH_DOUBLING_OF_LIKES * math.log2(1 + comment.likes), _MOST_FOR_LIKES)
     is_actionable = signs["acts"] or signs["has_code"]
@@ -59,7 +63,7 @@ def _standing(comment: Post, signs: Signs) -> float:
 
 
 def _excerpt(text: str) -> str:
-    """Whole paragraphs without the opening quotation; of a long comment, from its first instruction on.
+    """The part of a comment to show: whole paragraphs, from the first instruction on if the comment is long.
 
     It is one unbroken stretch, so that the writer can tell that a workaround was copied from this comment.
     """

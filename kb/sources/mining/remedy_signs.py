@@ -112,7 +112,7 @@ def is_instruction(text: str) -> bool:
 
 
 def _sentences(comment: Post) -> list[str]:
-    """In lower case, as the patterns are: that is quicker than having each of them ignore case."""
+    """The comment's first sentences, in lower case. That is quicker than having each pattern ignore case."""
     starts = (sentence[:400] for sentence in comment.sentences[:_SENTENCES_READ])
     return [URL.sub("link", start).lower() for start in starts]
 
@@ -120,7 +120,7 @@ def _sentences(comment: Post) -> list[str]:
 def _signs_in_words(comment: Post, sentences: list[str]) -> Signs:
     worded = [(sentence, _wordings_in(sentence)) for sentence in sentences]
     statements = [(sentence, found) for sentence, found in worded if found.isdisjoint(("asks", "fails"))]
-    said = " ".join(sentence for sentence, _ in statements)
+    stated_text = " ".join(sentence for sentence, _ in statements)
     stated = {name for _, found in statements for name in found}
     acts = {
         act[:4] for sentence, found in statements if "acts" in found for act in _ANY_ACT.findall(sentence)
@@ -128,14 +128,14 @@ def _signs_in_words(comment: Post, sentences: list[str]) -> Signs:
     signs: Signs = {name: name in stated for name in _SIGNS_IN_STATEMENTS}
     return signs | {
         "acts": math.log1p(len(acts)) / 2,
-        "length": math.log1p(min(len(said.split()), 80)) / 4,
+        "length": math.log1p(min(len(stated_text.split()), 80)) / 4,
         "asks": sum("asks" in found for _, found in worded) / max(len(sentences), 1),
-        "has_code": bool(FENCED.search(comment.text) or _CODE.search(said)),
+        "has_code": bool(FENCED.search(comment.text) or _CODE.search(stated_text)),
     }
 
 
 def _outcome(reply: list[str]) -> str:
-    """What the opening sentences of a reply say of the advice before it."""
+    """What a reply's opening sentences say of the advice before it: "worked", "thanks" or ""."""
     found = _wordings_in(" ".join(reply[:3]))
     if "fails" in found:
         return ""

@@ -17,10 +17,11 @@ def headline(text: str) -> str:
     return line if len(line) <= _HEADLINE_LENGTH else line[:_HEADLINE_LENGTH].rpartition(" ")[0] + "…"
 
 
-def with_those_of_comments(own: Sequence[SymptomRecord], comments: Sequence[Post]) -> list[SymptomRecord]:
-    """An error in a comment may belong to another problem, so it is only suggested.
+def with_comment_symptoms(own: Sequence[SymptomRecord], comments: Sequence[Post]) -> list[SymptomRecord]:
+    """The description's symptoms, and then the errors in the comments.
 
-    But where the description quotes none, an early comment that does is taken to supply it.
+    An error in a comment may belong to another problem, so it is only suggested. But where the description
+    quotes none, an early comment that does is taken to supply it.
     """
     symptoms = list(own)
     for position, post in enumerate(comments):

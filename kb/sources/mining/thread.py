@@ -13,7 +13,7 @@ from kb.sources.mining.fixes import find_fixes
 from kb.sources.mining.links import find_links
 from kb.sources.mining.posts import Post, posts_of
 from kb.sources.mining.remedies import find_remedies
-from kb.sources.mining.symptoms import with_those_of_comments
+from kb.sources.mining.symptoms import with_comment_symptoms
 from kb.sources.mining.verifications import find_verifications, passing_run
 from kb.versions import branch_of
 
@@ -35,7 +35,7 @@ def with_mined_facts(record: Record) -> Record:
         errata=errata,
         links=links,
         verifications=[*record.verifications, *verifications],
-        symptoms=with_those_of_comments(record.symptoms, before_fix),
+        symptoms=with_comment_symptoms(record.symptoms, before_fix),
     )
     record = record.but(**_setup(record, public) | _advice(record, public))
     return record.but(**_suggestions(record, public))
@@ -45,7 +45,7 @@ def _tests(
     record: Record, comments: Sequence[Post], naming_fix: set[str]
 ) -> tuple[list[Post], list[VerificationRecord]]:
     """The comments whose errors may be the bug's, and the tests that comments report."""
-    troubled, verifications = [], []
+    before_fix_posts, verifications = [], []
     follows_fix = False
     for post in comments:
         follows_fix |= post.key in naming_fix
@@ -56,8 +56,8 @@ def _tests(
         verifications += [_on_own_build(each, record) for each in found]
         # A log of a passing run, or from after the fix, holds errors that are not this bug's.
         if not follows_fix and all(each.result != "verified" for each in verifications):
-            troubled.append(post)
-    return troubled, verifications
+            before_fix_posts.append(post)
+    return before_fix_posts, verifications
 
 
 def _on_own_build(test: VerificationRecord, record: Record) -> VerificationRecord:
@@ -65,13 +65,17 @@ def _on_own_build(test: VerificationRecord, record: Record) -> VerificationRecor
 
 
 def _may_be_own(version: str, record: Record) -> bool:
-    """In "Verified with Firefox 102.1" the version is another program's, and would pass for a fixed build."""
+    """Whether a version may be the product's, by being within one major version of those on record.
+
+    In "Verified with Firefox 102.1" it is another program's, and would pass for a fixed build.
+    """
     known = versions_in(" ".join((*record.affects, *record.targets, *record.fixed_in)))
     majors = {int(each.partition(".")[0]) for each in known}
     return not majors or any(abs(major - int(version.partition(".")[0])) <= 1 for major in majors)
 
 
 def _setup(record: Record, public: Sequence[Post]) -> dict[str, Any]:
+    """The product, platforms, versions and environment, as the public text fills them in."""
     symptoms = "\n".join(symptom.text for symptom in record.symptoms if not symptom.restricted)
     pin = environment.find_pin(public, symptoms)
     shipped = [erratum.product for erratum in record.errata if erratum.product and not erratum.restricted]
@@ -91,7 +95,7 @@ def _setup(record: Record, public: Sequence[Post]) -> dict[str, Any]:
 
 
 def _advice(record: Record, public: Sequence[Post]) -> dict[str, Any]:
-    """The last word counts, since early advice often turns out not to work."""
+    """The workaround, cause and solution. The last one given counts, since early advice often fails."""
     fields: dict[str, Any] = {}
     for field in ADVICE:
         candidates = [post for post in reversed(public) if field != "solution" or post.key]

@@ -87,12 +87,13 @@ def find_verifications(post: Post, *, follows_fix: bool) -> list[VerificationRec
 
 
 def passing_run(post: Post) -> Iterator[VerificationRecord]:
-    """A log that shows a build working, posted without a word of verdict."""
+    """A suggested verification, for a log that shows a build working and was posted with no verdict."""
     if _PASSED.search(post.text) and (build := _only_build(post)):
         yield _record(post, result="verified", method="manual", build=build, suggested=True)
 
 
 def _finding(sentence: str, *, follows_fix: bool) -> dict[str, Any] | None:
+    """The fields of the test that one sentence reports, or None if it reports none."""
     words = _UPGRADED_FROM.sub("", URL.sub("", sentence))
     if _UNSETTLED.search(words):
         return None
@@ -117,11 +118,12 @@ def _finding(sentence: str, *, follows_fix: bool) -> dict[str, Any] | None:
 
 
 def _recurrence(follows_fix: bool) -> str:
+    """The result for a bug that was met: a failed test if a fix came before, and otherwise a reproduction."""
     return "failed" if follows_fix else "reproduced"
 
 
 def _only_build(post: Post) -> str:
-    """A comment that names two builds may be comparing a broken one with a fixed one."""
+    """The build that a comment names, or "" if it names several: it may be comparing broken with fixed."""
     labelled = re.findall(r"(?im)^[^\w\n]*+(?:\w++ )?(?:version|build)(?: is|:)?\s++(\S+)", post.text)
     builds = dated_builds(post.text) or list(set(versions_in(" ".join(labelled))))
     return builds[0] if len(builds) == 1 else ""

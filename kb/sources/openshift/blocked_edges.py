@@ -1,4 +1,4 @@
-"""Upgrade risks, from the files in `blocked-edges/` of OpenShift's update graph. Each names one release."""
+"""Reads upgrade risks from `blocked-edges/` of OpenShift's update graph. Each file names one release."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ def is_blocked_edge(file: TextFile) -> bool:
 
 
 def read_blocked_edge(file: TextFile) -> Iterator[TrackerReport]:
-    """The files of one risk share its name, so each adds its release to the same bug."""
+    """The report for one file.
+
+    The files of one risk share its name, so each adds a release to the same bug.
+    """
     edge = load_yaml(file.text)
     if not isinstance(edge, dict):
         raise SourceError("A blocked edge needs the fields to and from.")
@@ -47,7 +50,10 @@ def read_blocked_edge(file: TextFile) -> Iterator[TrackerReport]:
 
 
 def _who_is_exposed(edge: Document) -> str:
-    """The rules are queries on a cluster's metrics, so they are shown and never matched against logs."""
+    """A sentence on which clusters are at risk.
+
+    Its query is on metrics, so it is never matched against logs.
+    """
     queries = [rule["promql"]["promql"] for rule in edge.get("matchingRules") or () if "promql" in rule]
     origin = "any release" if edge["from"] in (".*", "") else f"a release that matches `{edge['from']}`"
     if not queries:

@@ -1,4 +1,4 @@
-"""Hive's rules for failed installs: patterns for the whole log, of which the first that matches wins."""
+"""Reads Hive's rules for failed installs. They are patterns for the whole log, and the first match wins."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def is_rule_list(file: TextFile) -> bool:
 
 
 def read_rule_list(file: TextFile) -> Iterator[Entry]:
-    """The list alone, or the ConfigMap that holds it as text."""
+    """A bug for each rule, from the list alone or from the ConfigMap that holds it as text."""
     rules = load_yaml(file.text)
     if isinstance(rules, dict):
         rules = load_yaml(rules["data"]["regexes"])

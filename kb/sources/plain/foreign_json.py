@@ -17,7 +17,7 @@ def foreign_fields(document: dict[str, Any]) -> list[str]:
 
 
 def is_record(document: dict[str, Any]) -> bool:
-    """A few fields of the author's own are passed over, unless one may say that the bug is private."""
+    """Whether this is a plain record. It may have a few unknown fields, unless one may mark it as private."""
     if "record_type" in document:
         return True
     foreign = foreign_fields(document)

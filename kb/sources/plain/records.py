@@ -18,7 +18,7 @@ _TYPES: dict[str, type[Advisory | ProductRecord | PlatformRecord | SecretFingerp
 
 
 def line_of(knowledge: Knowledge) -> str:
-    """Every line has an `id`. One that is not a bug says so in `record_type`."""
+    """One line of an export. Every line has an `id`, and one that is no bug says so in `record_type`."""
     fields = knowledge.model_dump(mode="json")
     for name, kind in _TYPES.items():
         if isinstance(knowledge, kind):
@@ -41,6 +41,9 @@ def read(document: dict[str, Any], site: Site | None) -> Iterator[Knowledge]:
 
 
 def _filed_under(site: Site, record: Record) -> Record:
-    """Another base's own bugs are `local` in its export, which names no tracker here."""
+    """The record under the given tracker.
+
+    Another base exports its own bugs as `local`, which here would mean that they were written in this base.
+    """
     links = [link.but(tracker="") if link.tracker == LOCAL_TRACKER else link for link in record.links]
     return record.but(tracker=site.name, **({"links": links} if links else {}))

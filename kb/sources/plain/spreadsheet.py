@@ -1,4 +1,4 @@
-"""A team's own list of bugs, with its columns named as people name them."""
+"""Reads a team's own list of bugs, with its columns named as people name them."""
 
 import re
 import textwrap

@@ -38,7 +38,7 @@ class FolderClient(Client):
         check_parameters(parameters_of(self.query), ["product"])
 
     def changes(self, since: datetime) -> Iterator[ChangeRow]:
-        """A copy may keep a file's old time of modification, so its time of status change counts."""
+        """One change for the whole folder. It goes by ctime, since a copied file may keep its old mtime."""
         latest = max(path.stat().st_ctime for path in self._paths())
         yield ChangeRow("folder", datetime.fromtimestamp(latest, UTC))
 

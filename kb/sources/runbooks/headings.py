@@ -55,6 +55,7 @@ _GOING_ON = re.compile(r" #?\d\b| ?[:(]| [-\u2013\u2014] | (?:for|on|if|using) "
 
 
 def aspect_named(heading: str) -> Aspect | None:
+    """The aspect that a heading or a label names, such as CAUSE for "Possible causes", or None."""
     words = re.sub(r"^[\W\d]+|[\s:.?!]+$", "", heading[:200].lower().replace("\u2019", "'"))
     # A heading with two names, such as "Cause and solution", counts as the remedy.
     names = re.split(r" ?/ ?| and | & | or ", words)
@@ -65,7 +66,7 @@ def aspect_named(heading: str) -> Aspect | None:
 
 
 def only_names_aspect(heading: str) -> bool:
-    """True of "How do I fix it?", but not of "Cause 2: the disk is full", whose words must be kept."""
+    """Whether the heading only names its aspect, unlike "Cause 2: the disk is full"."""
     return not _GOING_ON.search(heading.rstrip(": "))
 
 

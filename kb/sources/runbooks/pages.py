@@ -1,4 +1,4 @@
-"""A Markdown page as one plain record for each problem in it."""
+"""Reads a Markdown page as one plain record for each problem in it."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ def is_markdown_file(file: TextFile) -> bool:
 
 
 def is_runbook(file: TextFile) -> bool:
-    """Text that does not come as a Markdown file has to have a heading, and to say what to do."""
+    """Whether the text describes a problem. Unless it is a Markdown file, it needs a heading and a remedy."""
     if is_markdown_file(file):
         return bool(page_of(file).problems)
     has_heading = len(file.text) <= FIELD_LIMIT and re.search(r"(?m)^#{1,4} \S|^={3,}$", file.text)
@@ -88,7 +88,10 @@ def slug(text: str) -> str:
 
 
 def _record(section: PageSection, front: dict[str, Any], fields: dict[str, Any]) -> Record:
-    """Every field is stated, so that what an edit takes out of the page leaves the bug too."""
+    """The record for one problem.
+
+    Every field is stated, so what an edit takes from the page leaves the bug.
+    """
     aspects = _unlabelled_advice(section) | section.aspects
     versions = versions_of(section, fields["product"])
     for name in ("affects", "affected_versions", "versions"):
@@ -112,7 +115,7 @@ def _record(section: PageSection, front: dict[str, Any], fields: dict[str, Any])
 
 
 def _unlabelled_advice(section: PageSection) -> dict[Aspect, str]:
-    """In running text, the remedy goes from the first instruction after the error to the end."""
+    """The cause and the remedy in running text. The remedy goes from the first instruction to the end."""
     blocks = list(blocks_of(section.aspects.get(Aspect.DESCRIPTION, "")))
     for aspect in (Aspect.SYMPTOMS, Aspect.CAUSE):
         # A label often holds for its first paragraph only, and the remedy follows without one.

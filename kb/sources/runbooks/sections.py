@@ -50,6 +50,7 @@ class PageSection:
 
     @cached_property
     def aspects(self) -> dict[Aspect, str]:
+        """The section's text, with that of its subsections, sorted by the aspect that each part is about."""
         pieces = defaultdict(list)
         for aspect, text in self._pieces(Aspect.DESCRIPTION):
             pieces[aspect].append(text)
@@ -100,7 +101,7 @@ def _labels(block: MarkdownBlock) -> Iterator[tuple[re.Match[str], Aspect]]:
 
 
 def outline(title: str, text: str) -> PageSection:
-    """The root is the page itself. It takes the first heading for its title if that stands over the rest."""
+    """The page as a tree. The root takes the first heading for its title if that stands over the rest."""
     blocks = list(blocks_of(text))
     headings = [block for block in blocks if block.kind == "heading"]
     root = PageSection(MarkdownBlock("heading", "", title))
@@ -124,7 +125,7 @@ def outline(title: str, text: str) -> PageSection:
 
 
 def _problems_in_table(block: MarkdownBlock) -> list[PageSection]:
-    """A table with columns such as Error, Cause and Fix has a problem in each row."""
+    """A section for each row, if the block is a table with columns such as Error, Cause and Fix."""
     header, *rows = rows_of(block) or [[]]
     aspects = [aspect_named(plain_words(name)) for name in header]
     if len(rows) < 2 or Aspect.SYMPTOMS not in aspects or set(aspects).isdisjoint(REMEDIES):
@@ -145,7 +146,7 @@ def _problems_in_table(block: MarkdownBlock) -> list[PageSection]:
 
 
 def _problems_in_list(block: MarkdownBlock, heading: str) -> list[PageSection]:
-    """Below "Known issues", a list whose items all open in bold has a problem in each item."""
+    """A section for each item, if the block is a list below "Known issues" whose items all open in bold."""
     if block.kind != "text" or not _NAMES_KNOWN_PROBLEMS.search(heading):
         return []
     items = [found for item in _LIST_ITEM.split(block.source)[1:] if (found := _BOLD_OPENING.match(item))]
@@ -171,7 +172,7 @@ def _is_page_title(headings: list[MarkdownBlock], *, has_title: bool) -> bool:
 
 
 def _nest_flat_aspects(section: PageSection) -> None:
-    """Some pages give a problem and its "Symptom" and "Solution" the same level. Then these repeat."""
+    """Puts "Symptom" and "Solution" below their problem, where a page repeats them at the problem's level."""
     counts = Counter(child.title.lower() for child in section.children if child.aspect in TELLING)
     if max(counts.values(), default=0) > 1:
         children: list[PageSection] = []

@@ -58,7 +58,7 @@ def _topics(section: PageSection) -> list[PageSection]:
 
 
 def _holds_problems(section: PageSection) -> bool:
-    """A heading such as "Known issues" may head a problem's symptoms, or a list of problems."""
+    """Whether a heading such as "Known issues" heads a list of problems, and not one problem's symptoms."""
     if section.aspect not in (Aspect.SYMPTOMS, Aspect.DESCRIPTION):
         return False
     topics = [child for child in section.children if not (child.aspect or _STEP.match(child.title))]
@@ -86,7 +86,7 @@ def _has_telling_aspect(section: PageSection) -> bool:
 
 
 def _tells_of_trouble(section: PageSection) -> bool:
-    """A name in CamelCase, such as CrashLoopBackOff, is a state or an alert."""
+    """Whether the section reads as a problem. A title in CamelCase, such as CrashLoopBackOff, names one."""
     is_troubled = _TROUBLE.search(f"{section.title}\n{section.text}") or re.search(
         "[a-z][A-Z]", section.title
     )

@@ -16,6 +16,7 @@ _OUTPUT_LANGUAGES = re.compile(
 _PROMPT = re.compile(
     r"(?:\(\w+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#\n]{0,60})?[$#%](?: |$)|(?:PS )?\w:\\[^>]*>|PS ?>|\w*> "
 )
+# This matches a command without a prompt: a word with options, a well-known tool, a cmdlet, HTTP or SQL.
 _COMMAND = re.compile(
     r"sudo \w|(?:\w+=\S+ )*(?:(?:\./)?[a-z][\w.-]*(?: [\w./:=$<>@{}\"'-]*[^\s:]){0,6} (?:--?[a-zA-Z]|[|>] )"
     r"|(?:kubectl|oc|docker|podman|helm|systemctl|journalctl|git|grep|curl|cat|echo|export|ssh|npm|pip"
@@ -51,9 +52,10 @@ _MOST_CANDIDATES = 4 * MOST_OF_REPORT
 
 @lru_cache(maxsize=256)
 def symptoms_of(section: PageSection) -> tuple[SymptomRecord, ...]:
-    """An error in a remedy may be one that a step can run into, and a stock message fits many problems.
+    """The errors that a problem's section quotes.
 
-    So both are only suggested.
+    Two kinds are only suggested: an error in a remedy, which a step may run into, and a stock message, which
+    fits many problems.
     """
     found = [
         (text, aspect in REMEDIES)
@@ -75,7 +77,10 @@ def symptoms_of(section: PageSection) -> tuple[SymptomRecord, ...]:
 
 
 def _errors_in_heading(section: PageSection) -> Iterator[str]:
-    """A heading that is all code may be a setting, so unless it reads as an error it needs a remedy."""
+    """The errors that the heading quotes.
+
+    One that does not read as an error may be a setting, so it counts only if the section has a remedy.
+    """
     has_remedy = not section.aspects.keys().isdisjoint(REMEDIES)
     quoted = _errors_in_prose(section.heading.text, is_expected=True)
     return (text for text in quoted if has_remedy or _TROUBLE.search(text))
@@ -103,7 +108,7 @@ def _errors(markdown: str, aspect: Aspect, title: str) -> Iterator[str]:
 
 
 def _errors_in_code(block: MarkdownBlock, title: str, *, is_expected: bool) -> list[str]:
-    """A code block counts as an error if it reads like one, or stands where one is expected."""
+    """The errors in a code block. It holds one if it reads like one, or stands where one is expected."""
     output = _without_commands(block.text)
     # People label a stack trace with its language, and an API's error is JSON.
     is_output = _OUTPUT_LANGUAGES.match(block.language) and not _CONFIGURATION.match(output)

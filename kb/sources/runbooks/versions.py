@@ -1,4 +1,4 @@
-"""The versions that a write-up says are affected or fixed. Those of other programs are left out."""
+"""Finds the versions that a write-up says are affected or fixed. Those of other programs are left out."""
 
 import re
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ def versions_of(section: PageSection, product: str) -> dict[str, Any]:
 
 
 def read_ranges(text: str) -> Iterator[str]:
-    """For example, "8.1.0 to 8.1.4, 9.0.2" gives ">=8.1.0,<=8.1.4" and "9.0.2"."""
+    """The versions and ranges in a list: "8.1.0 to 8.1.4, 9.0.2" gives ">=8.1.0,<=8.1.4" and "9.0.2"."""
     text = _END_OF_LIST.split(text[:500].replace("\u2265", ">=").replace("\u2264", "<="))[0]
     for wording, meaning in _BOUNDS:
         text = wording.sub(meaning, text)

@@ -15,6 +15,7 @@ from kb.versions.version import Stage, Version
 
 
 def judge(evidence: Evidence, version: str | Version, dates: ReleaseDates = NO_DATES) -> Verdict:
+    """The whole verdict for a bug and a version, with release dates applied and the nearest fix named."""
     try:
         asked = read_typed(version, evidence.scheme) if isinstance(version, str) else version
     except UnclearVersionError as error:
@@ -83,7 +84,7 @@ def _judge_branch(timeline: Timeline, asked: Version) -> Verdict:
 
 
 def _judge_by_stand_in(timeline: Timeline, asked: Version) -> Verdict:
-    """For a build of a stream that the record never names: its plain release or its branch is judged."""
+    """The verdict for a build of a stream that the record never names, by its plain release or its branch."""
     verdict = judge_version(timeline, asked.stand_in)
     if timeline.evidence.solved_by_configuration:
         return verdict

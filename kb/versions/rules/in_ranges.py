@@ -7,7 +7,10 @@ from kb.versions.version import Version
 
 
 def judge_by_ranges(timeline: Timeline, asked: Version, otherwise: Verdict) -> Verdict:
-    """`otherwise` is the verdict of the single versions on record."""
+    """The verdict once the ranges are counted.
+
+    `otherwise` is the verdict from the single versions on record.
+    """
     if not (ranges := [each for each in timeline.ranges if each.can_place(asked)]):
         return otherwise
     if holding := [each for each in ranges if each.holds(asked)]:

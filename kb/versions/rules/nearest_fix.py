@@ -20,7 +20,7 @@ def with_nearest_fix(
         for fix in sorted(fixes, key=attrgetter("key"))
         if fix.stream in ("", asked.stream)
         and fix.stage > Stage.DATED
-        and timeline.stands(fix)
+        and timeline.is_still_fixed(fix)
         and (not timeline.ranges or judge(fix).exposure == Exposure.FREE)
     ]
     position = (asked.earliest_prerelease if asked.stage == Stage.VARIANT else asked).key

@@ -14,6 +14,7 @@ def judge_by_other_branches(timeline: Timeline, asked: Version) -> Verdict:
 
 
 def _inherited(timeline: Timeline, asked: Version) -> Verdict:
+    """The verdict that carries over from the reports, targets and fixes of earlier branches."""
     report = next((each for each in reversed(timeline.reports) if each.position <= asked.key), None)
     earlier = [fix for fix in timeline.fixes if fix.branch < asked.branch]
     fixes = [fix for fix in earlier if not (report and report.overturns(fix))]
@@ -33,7 +34,7 @@ def _inherited(timeline: Timeline, asked: Version) -> Verdict:
 
 
 def _after_fix(timeline: Timeline, asked: Version, fixes: list[Version]) -> Verdict:
-    """`fixes` are those of the nearest earlier branch that has any."""
+    """The verdict for a branch after a fix. `fixes` are those of the nearest earlier branch that has any."""
     fix = next((each for each in fixes if each.stream in ("", asked.stream) and not each.is_line), None)
     if not fix:
         return unknown(f"The fix is in {fixes[0]}, and nothing shows that {asked} has it.")

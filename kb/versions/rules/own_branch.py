@@ -41,7 +41,7 @@ def judge_build(timeline: Timeline, asked: Version) -> Verdict:
 
 
 def _cleared(timeline: Timeline, history: BranchHistory, asked: Version) -> Verdict | None:
-    """A statement that the build is not affected holds unless an equally exact report contradicts it."""
+    """ "Not affected" if the record says so of this build, and no equally exact report contradicts it."""
     for cleared in timeline.unaffected:
         seen = (each.version for each in history.reports if cleared.is_line or not each.version.is_line)
         if cleared.covers(asked) and not any(version.covers(asked) for version in seen):
@@ -54,7 +54,7 @@ def _cleared(timeline: Timeline, history: BranchHistory, asked: Version) -> Verd
 
 def _fixed(timeline: Timeline, asked: Version, fix: Version) -> Verdict:
     reason = f"Fixed in {fix}" if timeline.is_shipped(fix) else f"Verified on {fix}"
-    if not timeline.stands(fix):
+    if not timeline.is_still_fixed(fix):
         return Verdict(Status.FIXED, f"{reason}, but seen again later on that branch.", inferred=True)
     if asked.may_be_prerelease and fix == asked.release:
         return Verdict(Status.FIXED, f"{reason}, unless {asked} is a pre-release of it.", inferred=True)
@@ -80,7 +80,10 @@ def _affected_since(
 
 
 def _in_target(timeline: Timeline, asked: Version) -> Verdict | None:
-    """For a build that was meant to have the fix, though nothing says that it has."""
+    """The verdict for a build that was meant to have the fix, though nothing says that it has.
+
+    Otherwise None.
+    """
     target = next((t for t in timeline.planned if t.branch == asked.branch and t.key <= asked.key), None)
     if not target:
         return None
