@@ -40,7 +40,7 @@ def try_add(block: Block, line: LogLine, ahead: signs.LinesAhead) -> bool:
 
 
 def _is_quoted_cause(block: Block, line: LogLine) -> bool:
-    """Gradle puts `> ` before each cause of what went wrong. Unwrapping has taken that for a prefix."""
+    """Whether the line is a cause that Gradle marks with `> `, which unwrapping took for a prefix."""
     first = block.lines[0]
     if first.role != Role.BANNER or block.gap or line.role in (*_ENDS_ANY, Role.ASIDE):
         return False

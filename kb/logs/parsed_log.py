@@ -46,12 +46,12 @@ class LogLines(Sequence[str]):
 class ParsedLog:
     failures: list[Failure]  # The likeliest cause comes first.
     lines: LogLines
-    # These are all the lines of an excerpt, or the lines of a long log that a watcher picked.
+    # These are all the lines of a short paste, or the lines of a long log that a watcher picked.
     others: list[LogLine] = field(default_factory=list)
     steps: Steps = field(default_factory=Steps)
     omitted: int = 0  # How many more failures there were than are held.
     # Whether the text is so short that a person must have chosen its lines.
-    is_excerpt: bool = False
+    is_short_paste: bool = False
     name: str = ""
     test: str = ""  # The name of the failed test that this is, if it came from a report.
     is_flaky: bool = False
@@ -61,7 +61,7 @@ class ParsedLog:
 
         This suits a file that quotes errors but is no log, such as source code.
         """
-        self.is_excerpt = False
+        self.is_short_paste = False
         self.failures = [each for each in self.failures if not (each.is_guess or each.names_no_cause)]
         for failure in self.failures:
             failure.is_error = False

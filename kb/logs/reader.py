@@ -22,8 +22,8 @@ from kb.logs.roles import Role
 from kb.logs.window import Window
 
 # Up to this many lines, frames aside, a person chose what to paste, and all of it is about the error.
-EXCERPT_LINES = 100
-_EXCERPT_BYTES = 30_000
+SHORT_PASTE_LINES = 100
+_SHORT_PASTE_BYTES = 30_000
 # This many of a command's last lines are kept, in case no error explains its failure.
 _LAST_WORDS = 8
 _RESULTS_ABOVE = 2
@@ -68,8 +68,8 @@ class _Reader:
         self._start, self._window = start, Window(start)
         self._steps, self._survival, self._distinct = Steps(), Survival(), DistinctFailures()
         self._is_report = is_lenient
-        self._is_excerpt = not is_lenient and self._is_short(start)
-        self._is_lenient, self._counts_failures = is_lenient or self._is_excerpt, counts_failures
+        self._is_short_paste = not is_lenient and self._is_short(start)
+        self._is_lenient, self._counts_failures = is_lenient or self._is_short_paste, counts_failures
         self._block: Block | None = None
         self._block_place = self._steps.current, ""
         self._free_from = 1  # No line above this one can still become part of a failure.
@@ -78,8 +78,10 @@ class _Reader:
 
     def read(self, piece: Piece, watchers: Sequence[Watcher] = ()) -> None:
         self._window.move_to(piece)
-        self._is_excerpt &= piece is self._start
-        picked = piece.numbers if self._is_excerpt else (n for watcher in watchers for n in watcher(piece))
+        self._is_short_paste &= piece is self._start
+        picked = (
+            piece.numbers if self._is_short_paste else (n for watcher in watchers for n in watcher(piece))
+        )
         watched = {number for number in picked if number in piece.numbers}
         if len(watched) == len(piece.numbers):
             stops, results = list(piece.numbers), list[int]()
@@ -102,13 +104,13 @@ class _Reader:
             self._distinct.failures(self._set_aside_if_survived),
             self._steps,
             self._last_words,
-            is_excerpt=self._is_excerpt,
+            is_short_paste=self._is_short_paste,
         )
         shown = {
             line.number: line.logged for lines in (kept, *(each.lines for each in failures)) for line in lines
         }
         lines = LogLines(shown, length, self._start)
-        return ParsedLog(failures, lines, kept, self._steps, self._distinct.overflow, self._is_excerpt)
+        return ParsedLog(failures, lines, kept, self._steps, self._distinct.overflow, self._is_short_paste)
 
     def kept(self) -> list[LogLine]:
         self._close()
@@ -119,13 +121,18 @@ class _Reader:
         return self._distinct.failures(set_aside_if_survived=lambda failure: None)
 
     def _is_short(self, piece: Piece) -> bool:
-        if len(piece.data) > _EXCERPT_BYTES * 10 or len(piece.numbers) > EXCERPT_LINES * 10:
+        if len(piece.data) > _SHORT_PASTE_BYTES * 10 or len(piece.numbers) > SHORT_PASTE_LINES * 10:
             return False
         lines = (line for number in piece.numbers for line in self._window.lines(number))
         telling = list(
-            islice((line for line in lines if line.role not in (Role.BLANK, Role.FRAME)), EXCERPT_LINES + 1)
+            islice(
+                (line for line in lines if line.role not in (Role.BLANK, Role.FRAME)), SHORT_PASTE_LINES + 1
+            )
         )
-        return len(telling) <= EXCERPT_LINES and sum(len(line.message) for line in telling) <= _EXCERPT_BYTES
+        return (
+            len(telling) <= SHORT_PASTE_LINES
+            and sum(len(line.message) for line in telling) <= _SHORT_PASTE_BYTES
+        )
 
     def _pass_over(self, numbers: range, results: list[int]) -> None:
         """Skips lines without a cue, except any that may continue a failure or show it to be harmless."""

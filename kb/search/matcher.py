@@ -116,9 +116,9 @@ class Matcher:
 def _is_shown(passage: Passage, strong: Sequence[Finding]) -> bool:
     """Whether a passage is in the answer.
 
-    An error always is. Anything else is if it is a known bug or, in an excerpt, is like one.
+    An error always is. Anything else is if it is a known bug or, in a short paste, is like one.
     """
-    return passage.is_failure or any(each.is_known or passage.log.is_excerpt for each in strong)
+    return passage.is_failure or any(each.is_known or passage.log.is_short_paste for each in strong)
 
 
 def _overall(shown: dict[Passage, list[Finding]], scores: dict[int, float], limit: int) -> list[Finding]:

@@ -72,7 +72,7 @@ class Paste:
 
     def __init__(self, logs: Sequence[ParsedLog]) -> None:
         self.logs = logs
-        self.is_excerpt = len(logs) == 1 and logs[0].is_excerpt
+        self.is_short_paste = len(logs) == 1 and logs[0].is_short_paste
         passages = _distinct_passages(logs)
         most = (
             MOST_FAILURES
@@ -80,7 +80,7 @@ class Paste:
             else MOST_FAILURES_OF_SEVERAL + sum(bool(log.test) for log in logs)
         )
         self.passages, self.omitted = passages[:most], passages[most:]
-        if self.is_excerpt:
+        if self.is_short_paste:
             self._read_leniently(logs[0])
 
         kept: dict[int, list[LogLine]] = {id(log): list(log.others) for log in logs}

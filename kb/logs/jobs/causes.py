@@ -17,7 +17,7 @@ _EXIT_STATUS = re.compile(r"exit (?:status|code):? ?\d++\W*+$")
 
 
 def in_order_of_blame(
-    failures: list[Failure], steps: Steps, last_words: Mapping[Step, list[LogLine]], *, is_excerpt: bool
+    failures: list[Failure], steps: Steps, last_words: Mapping[Step, list[LogLine]], *, is_short_paste: bool
 ) -> list[Failure]:
     """The causes, then their consequences, then what the job survived.
 
@@ -37,7 +37,7 @@ def in_order_of_blame(
         lacks_cause = bool(is_suspect) and step not in explained
         causes += _causes_of(step, by_step[step], last_words.get(step, []), lacks_cause=lacks_cause)
     causes.sort(key=lambda failure: failure.span)
-    if steps.system or (not is_excerpt and any(each.is_consequence for each in failures)):
+    if steps.system or (not is_short_paste and any(each.is_consequence for each in failures)):
         scores = [
             sum(BLAME[name] * value for name, value in each.items())
             for each in blame_features(causes, failures)

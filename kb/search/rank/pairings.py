@@ -51,8 +51,10 @@ class PasteSearch:
         self.rankings |= {passage: self.candidates.rank(passage.terms) for passage in self._stretches()}
 
     def deciding_rankings(self) -> list[Ranking]:
-        """The rankings that give the scores: an excerpt's as one text, or else those of each passage."""
-        return [self.whole] if self.paste.is_excerpt or not self.rankings else list(self.rankings.values())
+        """The rankings that give the scores: a short paste's as one text, or else each passage's."""
+        return (
+            [self.whole] if self.paste.is_short_paste or not self.rankings else list(self.rankings.values())
+        )
 
     def scores(self) -> dict[int, float]:
         """The score of each family, which is that of its best member on its best passage."""
@@ -93,7 +95,9 @@ class PasteSearch:
             self.candidates.title_terms(candidate),
             self._families.item(candidate),
             ranking.scores.item(candidate),
-            ranking.features_of(candidate, self._families, self.whole if self.paste.is_excerpt else ranking),
+            ranking.features_of(
+                candidate, self._families, self.whole if self.paste.is_short_paste else ranking
+            ),
             self.candidates.part_stands_alone.item(part),
             self._has_unrelated_neighbour(passage, candidate)
             and self.candidates.lacks_own_error(self.whole, part),

@@ -42,9 +42,11 @@ class Probe(NamedTuple):
 def retrieve(paste: Paste, base: Base) -> list[int]:
     """The ids of the candidate bugs for a paste."""
     passages, rarity = [each for each in paste.passages if not each.failure.names_no_cause], base.rarity
-    probes = [_rarest(paste.terms, rarity, share=1) if paste.is_excerpt else _familiar_runs(paste, rarity)]
-    if len(passages) > 1 or not paste.is_excerpt:
-        share = 1 / min(len(passages) + paste.is_excerpt * 3, 12) if passages else 1
+    probes = [
+        _rarest(paste.terms, rarity, share=1) if paste.is_short_paste else _familiar_runs(paste, rarity)
+    ]
+    if len(passages) > 1 or not paste.is_short_paste:
+        share = 1 / min(len(passages) + paste.is_short_paste * 3, 12) if passages else 1
         probes += [_rarest(passage.terms, rarity, share) for passage in passages]
     holders = _holders(np.unique(np.concatenate([probe.ids for probe in probes])), base)
     elected = [(_elected(probe, holders), probe.quota) for probe in probes]

@@ -60,7 +60,7 @@ def answer_output(
     A short one may hold a question. But a program may have printed it, so any error that it holds is answered
     as one.
     """
-    text = log.lines.kept_text().rstrip() if log.is_excerpt else ""
+    text = log.lines.kept_text().rstrip() if log.is_short_paste else ""
     if not 0 < len(text) <= LONGEST_QUESTION or errors.verdict == MatchVerdict.KNOWN:
         return errors
     clean_text = cleaned(text)
