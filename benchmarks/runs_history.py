@@ -35,7 +35,7 @@ def fill(runs: int) -> None:
         history.add_day(timezone.localdate() - timedelta(days=age), len(range(age, runs, DAYS)))
     while excerpts.expire():
         pass
-    regressions.review(Sighting.objects.all())
+    regressions.review_sightings(Sighting.objects.all())
     ChangedBugs.objects.all().delete()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum soon would.

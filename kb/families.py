@@ -15,6 +15,7 @@ from kb.batches import batched
 from kb.models import Bug, BugLink
 from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer, sees_restricted
+from kb.records import BugKey
 
 Kind = BugLink.Kind
 FAMILY_KINDS = (Kind.BACKPORT_OF, Kind.DUPLICATE_OF, Kind.DUPLICATED_BY)
@@ -43,6 +44,11 @@ def ties_around(bug_ids: Collection[int]) -> set[Tie]:
     return ties
 
 
+def with_relatives(bug_ids: Collection[int]) -> set[int]:
+    """Returns these bugs and all the others of their families, restricted or not."""
+    return {*bug_ids, *members(ties_around(bug_ids))}
+
+
 def visible_ties(bug_ids: Collection[int], viewer: Viewer) -> set[Tie]:
     """The ties around any number of bugs, without those that would show the viewer a restricted fact."""
     ties = {tie for batch in batched(bug_ids) for tie in ties_around(batch)}
@@ -66,6 +72,33 @@ def is_duplicate(viewer: Viewer, path: str = "pk") -> Q:
     links = BugLink.objects.visible_to(viewer).filter(suggested=False)
     own = links.filter(kind=Kind.DUPLICATE_OF, bug=OuterRef(path))
     return Q(Exists(own)) | Q(Exists(links.filter(kind=Kind.DUPLICATED_BY, target=OuterRef(path))))
+
+
+def stated_originals(bug: Bug, viewer: Viewer) -> list[str]:
+    """Returns the tracker ids of the bugs that this one is marked a duplicate of, by a link on either."""
+    own = bug.links.visible_to(viewer).filter(kind=Kind.DUPLICATE_OF, suggested=False)
+    theirs = bug.incoming_links.visible_to(viewer).filter(kind=Kind.DUPLICATED_BY, suggested=False)
+    return sorted(
+        {*own.values_list("external_id", flat=True), *theirs.values_list("bug__external_id", flat=True)}
+    )
+
+
+def all_originals(key: BugKey) -> set[BugKey]:
+    """Returns every bug that this one duplicates, directly or through others, in the base or not."""
+    links = BugLink.objects.filter(suggested=False)
+    reached: set[BugKey] = set()
+    waiting = [key]
+    while waiting:
+        tracker, bug_id = waiting.pop()
+        own = links.filter(kind=Kind.DUPLICATE_OF, bug__tracker=tracker, bug__external_id=bug_id)
+        theirs = links.filter(kind=Kind.DUPLICATED_BY, tracker=tracker, external_id=bug_id)
+        named = (
+            *own.values_list("tracker", "external_id"),
+            *theirs.values_list("bug__tracker", "bug__external_id"),
+        )
+        waiting.extend(news := {BugKey(*each) for each in named} - reached)
+        reached |= news
+    return reached
 
 
 def most_duplicated(viewer: Viewer, most: int) -> list[tuple[int, int]]:

@@ -84,8 +84,8 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
     "kb.views.submissions.interrupted_forms.InterruptedFormMiddleware",
     "kb.views.access.ReadingGate",
-    "kb.views.admission.Throttle",
-    "kb.views.admission.ReplicaReads",
+    "kb.views.throttling.Throttle",
+    "kb.views.replica_reads.ReplicaReads",
 ]
 ROOT_URLCONF = "kb.urls"
 WSGI_APPLICATION = "kb.wsgi.application"

@@ -28,7 +28,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler400 = "kb.views.problems.bad_request"
-handler403 = "kb.views.problems.forbidden"
-handler404 = "kb.views.problems.not_found"
-handler500 = "kb.views.problems.server_error"
+handler400 = "kb.views.error_replies.bad_request"
+handler403 = "kb.views.error_replies.forbidden"
+handler404 = "kb.views.error_replies.not_found"
+handler500 = "kb.views.error_replies.server_error"

@@ -6,10 +6,10 @@ from kb.agents.briefs import Part, Quote, brief
 from kb.answers.version_advice import VersionAdvice
 from kb.records import Record
 from kb.report import wording
-from kb.report.excerpts import cut
 from kb.report.grouping import by_importance, foremost
 from kb.report.previews import Preview
 from kb.report.schema import BugSummary, FailureReport, MatchReport, Report
+from kb.report.shortening import cut
 from kb.report.word_results import nearest
 
 # In characters.
@@ -66,7 +66,7 @@ def _match(match: MatchReport, told: set[int]) -> Iterator[Part]:
         yield Quote("Differs", "; ".join(map(wording.contrast, match.differences)))
         return
     yield from _heading(match.bug)
-    if wording.is_retold(match, told):
+    if wording.was_described(match, told):
         return
     if verdict := match.version_verdict:
         yield "Possible regression." * match.possible_regression
@@ -76,8 +76,8 @@ def _match(match: MatchReport, told: set[int]) -> Iterator[Part]:
 
 
 def _heading(bug: BugSummary, name: str = "Bug") -> Iterator[Part]:
-    secret = " (restricted: keep it out of anything public)" * bug.restricted
-    yield f"{name} {bug.external_id}{secret} {wording.address(bug)}"
+    warning = " (restricted: keep it out of anything public)" * bug.restricted
+    yield f"{name} {bug.external_id}{warning} {wording.address(bug)}"
     yield Quote("Title", bug.title)
 
 
@@ -123,11 +123,11 @@ def of_bug(bug: BugSummary, record: Record) -> str:
     return brief(parts, _BUG)
 
 
-def of_version(bug: BugSummary, version: str, finding: VersionAdvice) -> str:
-    verdict = finding.verdict
+def of_version(bug: BugSummary, version: str, checked: VersionAdvice) -> str:
+    verdict = checked.verdict
     parts: list[Part] = [
-        f"Version {version}: {verdict.label}. {verdict.reason} {finding.advice}" if verdict else "",
-        Quote("Platform", finding.platform_note),
+        f"Version {version}: {verdict.label}. {verdict.reason} {checked.advice}" if verdict else "",
+        Quote("Platform", checked.platform_note),
         *_heading(bug),
         Quote("", _standing(bug)),
     ]

@@ -16,7 +16,7 @@ from kb.client.errors import ClientError
 from kb.models import Bug
 from kb.models.browsing import products_on_record
 from kb.models.visibility import Viewer
-from kb.report.excerpts import cut
+from kb.report.shortening import cut
 
 _LENGTH = 4000
 _BUGS_NAMED, _PRODUCTS_NAMED = 4, 15

@@ -29,7 +29,7 @@ class Overview:
     """Of `most_hit`, `most_reported` and `newest`, only the first that the base can tell is filled."""
 
     is_empty: bool
-    is_filled: bool
+    is_in_use: bool
     most_hit: list[OverviewRow] = field(default_factory=list)
     most_reported: list[OverviewRow] = field(default_factory=list)
     newest: list[OverviewRow] = field(default_factory=list)
@@ -40,7 +40,7 @@ def overview_of_base(viewer: Viewer) -> Overview:
     size = Bug.objects.visible_to(viewer)[: _TRIAL_SIZE + 1].count()
     most_hit = _most_hit(viewer)
     if size <= _TRIAL_SIZE:
-        return Overview(is_empty=not size, is_filled=False, most_hit=most_hit)
+        return Overview(is_empty=not size, is_in_use=False, most_hit=most_hit)
     most_reported = [] if most_hit else _most_reported(viewer)
     newest = [] if most_hit or most_reported else _newest(viewer)
     return Overview(False, True, most_hit, most_reported, newest, _just_fixed(viewer))

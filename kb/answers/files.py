@@ -29,7 +29,7 @@ _worker_matcher: Matcher | None = None
 
 
 @dataclass
-class ReadFiles:
+class ParsedFiles:
     logs: list[ParsedLog]
     files: int = 1
     whole_files: int = 1
@@ -50,7 +50,7 @@ class ReadFiles:
         )
 
 
-def read_sent(log: Log, matcher: Matcher, file: str = "") -> ParsedLog:
+def read_sent_log(log: Log, matcher: Matcher, file: str = "") -> ParsedLog:
     """A log or a failed test that came as text."""
     if log.kind == "log":
         return matcher.read([f"{log.text}\n{log.output}".rstrip()])
@@ -61,16 +61,16 @@ def read_sent(log: Log, matcher: Matcher, file: str = "") -> ParsedLog:
     return read
 
 
-def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False) -> ReadFiles:
+def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False) -> ParsedFiles:
     """A process with threads, such as the server, must not fork, and so reads on one core."""
-    read, tests = ReadFiles([]), 0
+    read, tests = ParsedFiles([]), 0
     with ExitStack() as stack:
         for each in _read_logs(bundle, matcher, stack if on_every_core else None):
             if isinstance(each, TestReport):
                 results = [result.log for result in each.junit.results]
                 results.sort(key=lambda log: log.kind == "flaky")
                 room = max(MOST_LOGS - tests, 0)
-                read.logs += [read_sent(log, matcher, each.name) for log in results[:room]]
+                read.logs += [read_sent_log(log, matcher, each.name) for log in results[:room]]
                 read.omitted += sum(log.kind != "flaky" for log in results[room:])
                 tests += len(results)
                 continue
@@ -102,7 +102,9 @@ def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Ite
             continue
         seen += document.size
         if stack and not pool and workers > 1 and seen > _IN_PARALLEL_FROM:
-            pool = stack.enter_context(ProcessPoolExecutor(workers, get_context("fork"), _adopt, (matcher,)))
+            pool = stack.enter_context(
+                ProcessPoolExecutor(workers, get_context("fork"), _set_worker_matcher, (matcher,))
+            )
         if pool and is_small_log:
             running.append(pool.submit(_read_in_worker, document.name, list(document.texts)))
         elif pool:
@@ -120,7 +122,7 @@ def _read(matcher: Matcher, name: str, pieces: Iterable[Piece]) -> ParsedLog:
     return log
 
 
-def _adopt(matcher: Matcher) -> None:
+def _set_worker_matcher(matcher: Matcher) -> None:
     global _worker_matcher
     _worker_matcher = matcher
 

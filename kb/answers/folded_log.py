@@ -23,7 +23,7 @@ class FoldedPart(NamedTuple):
     mark: str = ""
 
 
-def fold(lines: Sequence[str], report: Report) -> list[FoldedPart]:
+def fold_log(lines: Sequence[str], report: Report) -> list[FoldedPart]:
     """Empty when the log would only repeat what its one match shows."""
     is_shown = len(lines) <= _MATCH_LINES and len(report.failures) == 1 and report.failures[0].leading
     if report.is_lookup or is_shown:
@@ -35,21 +35,21 @@ def fold(lines: Sequence[str], report: Report) -> list[FoldedPart]:
     def read(numbers: range) -> list[Line]:
         return [clipped_line(number, lines[number - 1], spans.get(number, ())) for number in numbers]
 
-    opened = list(_runs(shown, marks))
+    opened = list(_line_ranges(shown, marks))
     ends = [1, *(run.stop for run, _ in opened)]
     starts = [*(run.start for run, _ in opened), len(lines) + 1]
     gaps = [range(end, start) for end, start in zip(ends, starts, strict=True)]
     fits = sum(map(len, gaps)) <= _FOLDED_LINES
     share = _FOLDED_LINES if fits else max(_FOLDED_LINES // sum(map(bool, gaps)), 1)
 
-    stretches = []
+    parts = []
     for gap, (run, mark) in zip(gaps, [*opened, (range(0), "")], strict=True):
         # Of a long gap, keep the lines that lead up to the next failure.
         kept = gap[-share:]
-        stretches.append(FoldedPart("omitted", len(gap) - len(kept), []))
-        stretches.append(FoldedPart("folded" if len(gap) > _CONTEXT else "open", len(kept), read(kept)))
-        stretches.append(FoldedPart("open", len(run), read(run), mark))
-    return [stretch for stretch in stretches if stretch.length]
+        parts.append(FoldedPart("omitted", len(gap) - len(kept), []))
+        parts.append(FoldedPart("folded" if len(gap) > _CONTEXT else "open", len(kept), read(kept)))
+        parts.append(FoldedPart("open", len(run), read(run), mark))
+    return [part for part in parts if part.length]
 
 
 def _marks(report: Report, length: int) -> tuple[dict[int, str], dict[int, tuple[tuple[int, int], ...]]]:
@@ -68,7 +68,7 @@ def _marks(report: Report, length: int) -> tuple[dict[int, str], dict[int, tuple
     return marks, spans
 
 
-def _runs(numbers: list[int], marks: dict[int, str]) -> Iterator[tuple[range, str]]:
+def _line_ranges(numbers: list[int], marks: dict[int, str]) -> Iterator[tuple[range, str]]:
     for (_, mark), group in groupby(
         enumerate(numbers), lambda pair: (pair[1] - pair[0], marks.get(pair[1], ""))
     ):

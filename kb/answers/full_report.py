@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.template.defaultfilters import pluralize
 
-from kb.answers.clipping import clipped, clipped_line
+from kb.answers.clipping import EXCERPT_LENGTH, MOST_MATCHED_LINES, clipped, clipped_line
 from kb.answers.details import details_of, summary_of
 from kb.answers.upgrades import with_upgrades
 from kb.answers.version_advice import Assessment, VersionAdvice, assess
@@ -15,8 +15,6 @@ from kb.report import schema
 from kb.search.matches import Answer, AnsweredFailure, Confidence, Match, MatchVerdict
 from kb.search.words.routing import WordsAnswer
 
-_EXCERPT_LENGTH = 8000
-_MATCHED_LINES = 30
 _SUMMARIES = {
     MatchVerdict.KNOWN: "This is a known bug",
     MatchVerdict.SIMILAR: "Similar to what is on record, but not a known bug",
@@ -34,8 +32,9 @@ def report_of(
     site: str = "",
 ) -> schema.Report:
     """`product`, `version` and `platform` are what the person says they run; `site` is our address."""
+    site = settings.SITE_URL or site.rstrip("/")
     assessment = assess(answer, viewer, product=product, version=version, platform=platform)
-    reporter = _Reporter(answer, assessment, viewer, settings.SITE_URL or site.rstrip("/"))
+    reporter = _Reporter(answer, assessment, viewer, site)
     setup = assessment.setup
     report = schema.Report(
         verdict=answer.verdict.value,
@@ -52,7 +51,7 @@ def report_of(
             setup.product, setup.version, setup.platform, sorted(setup.read), list(setup.candidates)
         ),
     )
-    report = with_upgrades(report, assessment, settings.SITE_URL or site.rstrip("/"))
+    report = with_upgrades(report, assessment, site)
     return with_results(report, answer) if isinstance(answer, WordsAnswer) else report
 
 
@@ -92,7 +91,7 @@ class _Reporter:
             verdict=failure.verdict.value,
             lines=failure.lines,
             headline=clipped(failure.headline),
-            excerpt=clipped(failure.excerpt, _EXCERPT_LENGTH),
+            excerpt=clipped(failure.excerpt, EXCERPT_LENGTH),
             fingerprint=failure.fingerprint,
             repeats=failure.repeats,
             is_consequence=failure.is_consequence,
@@ -109,26 +108,26 @@ class _Reporter:
         )
 
     def match(self, match: Match) -> schema.MatchReport:
-        finding = self._assessment.of(match)
+        checked = self._assessment.of(match)
         return schema.MatchReport(
             confidence=match.confidence.value,
             score=round(float(match.score), 4),
             bug=self._bugs[match.bug.pk],
-            lines=[clipped_line(*line) for line in match.lines[:_MATCHED_LINES]],
+            lines=[clipped_line(*line) for line in match.lines[:MOST_MATCHED_LINES]],
             differences=[schema.Contrast(*map(clipped, difference)) for difference in match.differences],
             by_signature=match.by_signature,
             through_duplicate=match.through_duplicate.external_id if match.through_duplicate else None,
-            version_verdict=self._version_verdict(match.bug, finding),
-            possible_regression=finding.possible_regression,
-            advice=finding.advice,
-            platform_note=finding.platform_note,
+            version_verdict=self._version_verdict(match.bug, checked),
+            possible_regression=checked.possible_regression,
+            advice=checked.advice,
+            platform_note=checked.platform_note,
             probability=round(match.probability, 3),
             explanation=match.explanation,
             dismissed=match.is_dismissed,
         )
 
-    def _version_verdict(self, bug: Bug, finding: VersionAdvice) -> schema.VersionVerdict | None:
-        if not (verdict := finding.verdict):
+    def _version_verdict(self, bug: Bug, checked: VersionAdvice) -> schema.VersionVerdict | None:
+        if not (verdict := checked.verdict):
             return None
         setup = self._assessment.setup
         return schema.VersionVerdict(

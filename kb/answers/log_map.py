@@ -28,7 +28,7 @@ class MappedFile(NamedTuple):
     marks: list[MapMark]
 
 
-def map_of(report: Report, lengths: Mapping[str, int]) -> list[MappedFile]:
+def log_map_of(report: Report, lengths: Mapping[str, int]) -> list[MappedFile]:
     """The failures of each file, in its order. `lengths` gives the number of lines by a failure's `file`."""
     if len(report.failures) == 1 and sum(lengths.values()) < _LONG_LOG:
         return []
@@ -53,15 +53,15 @@ def _mark(failure: FailureReport, length: int) -> MapMark:
 
 
 def with_failures(
-    stretches: Iterable[FoldedPart], failures: Iterable[FailureReport]
+    parts: Iterable[FoldedPart], failures: Iterable[FailureReport]
 ) -> Iterator[tuple[FoldedPart, FailureReport | None]]:
-    """Each stretch with the failure that starts there. One that holds several is cut between them."""
+    """Each part with the failure that starts there. One that holds several is cut between them."""
     starts = {failure.lines[0]: failure for failure in failures}
-    for stretch in stretches:
-        if stretch.state != "open":
-            yield stretch, None
+    for part in parts:
+        if part.state != "open":
+            yield part, None
             continue
-        cuts = {0, *(index for index, line in enumerate(stretch.lines) if line.number in starts)}
-        for start, end in pairwise([*sorted(cuts), len(stretch.lines)]):
-            part = stretch._replace(lines=stretch.lines[start:end], length=end - start)
-            yield part, starts.get(part.lines[0].number)
+        cuts = {0, *(index for index, line in enumerate(part.lines) if line.number in starts)}
+        for start, end in pairwise([*sorted(cuts), len(part.lines)]):
+            piece = part._replace(lines=part.lines[start:end], length=end - start)
+            yield piece, starts.get(piece.lines[0].number)

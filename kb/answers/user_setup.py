@@ -12,7 +12,7 @@ from kb.versions.names import PLATFORMS, all_names
 from kb.versions.typed import plain_spelling
 
 # How many of the versions that a log states are held against the one given.
-MOST_QUESTIONED = 3
+MOST_LOG_VERSIONS = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Setup:
         """A version that is left over from an earlier log would make a known bug look like a regression."""
         if not self.overruled:
             return ""
-        stated = " and ".join(self.overruled[:MOST_QUESTIONED])
+        stated = " and ".join(self.overruled[:MOST_LOG_VERSIONS])
         return f"The log states {stated}. Did it come from {self.version}, as given?"
 
     def version_of(self, product: Product | None) -> str:

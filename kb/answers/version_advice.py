@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.answers.user_setup import MOST_QUESTIONED, Setup, find_setup
+from kb.answers.user_setup import MOST_LOG_VERSIONS, Setup, find_setup
 from kb.browsing.conditions import on_platform_named
 from kb.browsing.upgrades import JointUpgrade, joint_upgrade
 from kb.models import Bug, Platform, Product
@@ -68,7 +68,7 @@ def assess(
     upgrades = _upgrades([bug for pk, bug in known.items() if pk in verdicts], verdicts, setup, viewer)
     unfixed_by_log = {
         pk
-        for stated in setup.overruled[:MOST_QUESTIONED]
+        for stated in setup.overruled[:MOST_LOG_VERSIONS]
         for pk, verdict in verdicts_for(known.values(), stated, viewer).items()
         if not verdict.surely_fixed
     }

@@ -4,8 +4,8 @@ from django.conf import settings
 from ninja import NinjaAPI, Swagger
 
 from kb.api import accounts, browsing, bugs, editing, matching, runs, sightings, verification, watches
-from kb.api.parsing import bound_bodies
-from kb.api.refusals import answer_refusals
+from kb.api.parsing import limit_json_bodies
+from kb.api.refusals import add_refusal_handlers
 
 
 class OfflineSwagger(Swagger):
@@ -24,5 +24,5 @@ api.add_router("", verification.router)
 api.add_router("", runs.router)
 api.add_router("", sightings.router)
 api.add_router("", watches.router)
-answer_refusals(api)
-bound_bodies(api)
+add_refusal_handlers(api)
+limit_json_bodies(api)

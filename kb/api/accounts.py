@@ -10,7 +10,7 @@ from kb.accounts.forms import NewPersonForm, PersonForm, TokenForm
 from kb.accounts.guards import UserRequest
 from kb.api.auth import requires
 from kb.api.problems import PROBLEMS
-from kb.api.refusals import valid
+from kb.api.refusals import require_valid
 from kb.models.accounts import AccountRole, User
 from kb.records import Name, Text
 from kb.writing import Author
@@ -76,7 +76,7 @@ def list_tokens(request: UserRequest) -> Any:
 
 @router.post("/tokens", response={201: CreatedToken, **PROBLEMS})
 def add_token(request: UserRequest, body: NewToken) -> Status[Any]:
-    token, secret = create_token(request.user, valid(TokenForm(body.dict())).cleaned_data["name"])
+    token, secret = create_token(request.user, require_valid(TokenForm(body.dict())).cleaned_data["name"])
     return Status(201, {"token": token, "secret": secret})
 
 
@@ -93,7 +93,7 @@ def list_people(request: UserRequest) -> Any:
 
 @router.post("/people", response={201: Invited, **PROBLEMS}, auth=_ADMINISTRATOR)
 def invite_person(request: UserRequest, body: NewPerson) -> Status[Any]:
-    user = valid(NewPersonForm(body.dict())).save()
+    user = require_valid(NewPersonForm(body.dict())).save()
     return Status(201, {"person": user, "link": request.build_absolute_uri(invite(user))})
 
 
@@ -102,7 +102,7 @@ def change_person(request: UserRequest, person_id: int, body: PersonUpdate) -> U
     """Fields that are left out stay as they are."""
     user = get_object_or_404(User, pk=person_id)
     data = forms.model_to_dict(user, PersonForm.Meta.fields) | body.dict(exclude_unset=True)
-    return valid(PersonForm(data, instance=user, administrator=request.user)).save()
+    return require_valid(PersonForm(data, instance=user, administrator=request.user)).save()
 
 
 @router.post("/purge", response={200: dict[str, int], **PROBLEMS}, auth=_ADMINISTRATOR)

@@ -120,11 +120,11 @@ def browse(request: HttpRequest, filters: Query[Filters]) -> dict[str, object]:
 def verdict(request: HttpRequest, pk: int, version: str, platform: str = "") -> CheckedVersion:
     """Whether a version has this bug."""
     bug = get_object_or_404(Bug.objects.visible_to(request.user).only("product"), pk=pk)
-    finding = check_version(bug, version, platform, request.user)
-    if not finding.verdict:
+    checked = check_version(bug, version, platform, request.user)
+    if not checked.verdict:
         raise HttpError(400, "Give the version to check.")
-    fields = dict(BugVerdict.from_orm(finding.verdict))
-    return CheckedVersion(**fields, advice=finding.advice, platform_note=finding.platform_note)
+    fields = dict(BugVerdict.from_orm(checked.verdict))
+    return CheckedVersion(**fields, advice=checked.advice, platform_note=checked.platform_note)
 
 
 class ReleaseOption(Schema):

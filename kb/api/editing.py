@@ -78,16 +78,16 @@ class HistoryEntry(Schema):
     new: Any
 
 
-def _signed(record: Record) -> set[object]:
+def _authored_items(record: Record) -> set[object]:
     """What carries its author's name. Only whether it is restricted may change."""
     return {restricted(item) for item in (*record.comments, *record.verifications)}
 
 
-def _stated(body: NewBug, record: Record) -> Record:
+def _with_body_applied(body: NewBug, record: Record) -> Record:
     changed = record.but(
         **{name: getattr(body, name) for name in body.model_fields_set - {"id", "tracker", "revision"}}
     )
-    if _signed(changed) != _signed(record):
+    if _authored_items(changed) != _authored_items(record):
         raise RefusedError("Comments and verifications have their own routes, and are never edited.")
     return changed
 
@@ -95,7 +95,9 @@ def _stated(body: NewBug, record: Record) -> Record:
 # One path is served by one router, so these two join the routers that read bugs.
 @browsing.router.post("/bugs", response={201: Saved, **CONFLICTS}, auth=_EDITOR, tags=["editing"])
 def add_bug(request: UserRequest, body: NewBug) -> Status[Bug]:
-    return Status(201, editing.create_bug(_stated(body, Record(id="new", title=body.title)), request.user))
+    return Status(
+        201, editing.create_bug(_with_body_applied(body, Record(id="new", title=body.title)), request.user)
+    )
 
 
 @bugs.router.patch(
@@ -104,7 +106,9 @@ def add_bug(request: UserRequest, body: NewBug) -> Status[Bug]:
 def change_bug(request: UserRequest, pk: int, body: BugChanges) -> Bug:
     """Your changes join any made since `revision`. If both touch one field or item, the reply is 409."""
     bug = visible_bug(request, pk)
-    return editing.change_bug(bug, request.user, lambda record: _stated(body, record), body.revision).bug
+    return editing.change_bug(
+        bug, request.user, lambda record: _with_body_applied(body, record), body.revision
+    ).bug
 
 
 def _add(request: UserRequest, pk: int, field: str, item: object) -> Bug:

@@ -11,7 +11,7 @@ from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError, ValidationError
 from pydantic import TypeAdapter
 
-from kb.answers.customers import reply_to
+from kb.answers.customer_replies import customer_reply_to
 from kb.answers.full_report import report_of
 from kb.answers.uploads import body_length, bundle_of
 from kb.api.parsing import json_body
@@ -34,7 +34,7 @@ _FORMATS: dict[str, tuple[str, Callable[[Report], str | bytes]]] = {
     "json": (_JSON, _REPORT.dump_json),
     "text": ("text/plain; charset=utf-8", as_plain_text),
     "markdown": ("text/markdown; charset=utf-8", as_markdown),
-    "reply": ("text/plain; charset=utf-8", reply_to),
+    "reply": ("text/plain; charset=utf-8", customer_reply_to),
 }
 _ACCEPTED = {_JSON: "json", "text/plain": "text", "text/markdown": "markdown"}
 

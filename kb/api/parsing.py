@@ -26,7 +26,7 @@ class _BoundedParser(Parser):
         return json_body(request)
 
 
-def bound_bodies(api: NinjaAPI) -> None:
+def limit_json_bodies(api: NinjaAPI) -> None:
     api.parser = _BoundedParser()
 
     @api.exception_handler(HttpError)

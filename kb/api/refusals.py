@@ -30,7 +30,7 @@ _STATUSES: dict[type[Exception], int] = {
 }
 
 
-def answer_refusals(api: NinjaAPI) -> None:
+def add_refusal_handlers(api: NinjaAPI) -> None:
     def reply(status: int, request: HttpRequest, error: object) -> HttpResponse:
         return api.create_response(request, {"detail": _detail(error)}, status=status)
 
@@ -56,7 +56,7 @@ def _detail(error: object) -> str:
     return str(error)
 
 
-def valid(form: Form) -> Form:
+def require_valid(form: Form) -> Form:
     if not form.is_valid():
         problems = (f"{field}: {why}" for field, errors in form.errors.items() for why in errors)
         raise HttpError(422, " ".join(problem.removeprefix("__all__: ") for problem in problems))

@@ -17,7 +17,7 @@ from kb.files.bundle import Bundle
 from kb.files.junit import limit_tests, read_junit, split_report
 from kb.logs.pasted_text import EmptyLogError, read_paste
 from kb.models.runs import Run
-from kb.report.jobs import MOST_LOGS, Job, Log, Outcome, Reply, Stated, check_size, read_outcome
+from kb.report.jobs import MOST_LOGS, Job, Log, Outcome, Reply, StatedSetup, check_size, read_outcome
 from kb.report.schema import UnreadFile
 from kb.runs.job_answers import answer_files, answer_logs, reports_of
 from kb.runs.recording import record
@@ -66,8 +66,8 @@ class RunFacts(Schema):
 
     def recorded(self, request: UserRequest, sent: Sequence[Log] | Bundle) -> HttpResponse:
         job = Job(self.name, self.url, self.id, self.outcome, self.finished)
-        stated = Stated(self.product, self.build, self.platform)
-        return _sent(record(job, sent, stated, request.user, request.build_absolute_uri("/")))
+        stated = StatedSetup(self.product, self.build, self.platform)
+        return _json_reply(record(job, sent, stated, request.user, request.build_absolute_uri("/")))
 
 
 class NewRun(RunFacts, Logs):
@@ -94,8 +94,8 @@ class FilesRun(RunFacts, Files):
 @router.post("/match/logs", response={200: Reply, **PROBLEMS})
 def match_logs(request: HttpRequest, question: Question) -> HttpResponse:
     """Find the known bugs in several logs or failed tests. Nothing is stored."""
-    stated = Stated(question.product, question.version, question.platform)
-    return _sent(answer_logs(_logs(question), stated, request.user, request.build_absolute_uri("/")))
+    stated = StatedSetup(question.product, question.version, question.platform)
+    return _json_reply(answer_logs(_logs(question), stated, request.user, request.build_absolute_uri("/")))
 
 
 @router.post("/runs", response={200: Reply, 201: Reply, **PROBLEMS}, auth=requires("kb.add_run"))
@@ -110,8 +110,8 @@ def match_files(
 ) -> HttpResponse:
     """Find the known bugs in logs, test reports and archives, with one report for all. Nothing is stored."""
     answer = answer_files(bundle_of(file, question.unread), request.user, job=question.name)
-    stated = Stated(question.product, question.version, question.platform)
-    return _sent(Reply(reports_of([answer], stated, request.user, request.build_absolute_uri("/"))))
+    stated = StatedSetup(question.product, question.version, question.platform)
+    return _json_reply(Reply(reports_of([answer], stated, request.user, request.build_absolute_uri("/"))))
 
 
 @router.post(
@@ -152,6 +152,6 @@ def _text(sent: str) -> str:
         return ""
 
 
-def _sent(reply: Reply) -> HttpResponse:
+def _json_reply(reply: Reply) -> HttpResponse:
     status = 201 if reply.run and reply.run.is_new else 200
     return HttpResponse(_REPLY.dump_json(reply), content_type="application/json", status=status)

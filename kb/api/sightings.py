@@ -13,7 +13,7 @@ from kb.api.bugs import BugName
 from kb.api.problems import PROBLEMS
 from kb.records import Name
 from kb.runs import inbox, periods, regressions
-from kb.runs.overview import WeekInCi, overview_for
+from kb.runs.overview import WeekInCi, week_in_ci
 from kb.runs.sightings import Statistics, report_hit, statistics_of
 
 router = Router(tags=["runs"])
@@ -110,17 +110,17 @@ def hit(request: UserRequest, pk: int, met: Hit) -> Counted:
 @router.get("/regressions", response={200: list[OpenRegression], **PROBLEMS})
 def open_regressions(request: HttpRequest) -> list[regressions.RegressionSummary]:
     """The newest 100 that are open."""
-    return regressions.summaries(regressions.open_to(request.user)[:_MOST], request.user)
+    return regressions.summaries(regressions.open_regressions_for(request.user)[:_MOST], request.user)
 
 
 @router.get("/inbox", response={200: list[UnknownFailure], **PROBLEMS})
 def unknown_failures(request: HttpRequest, period: Query[Period]) -> list[inbox.FailureGroup]:
     """The 100 most frequent groups of failures that no known bug explains, by default in 7 days."""
     since = periods.first_day(period.days or periods.WEEK)
-    return inbox.groups_of(inbox.waiting(request.user, since)[:_MOST], since)
+    return inbox.groups_of(inbox.unexplained_tallies(request.user, since)[:_MOST], since)
 
 
 @router.get("/overview", response={200: Week, **PROBLEMS})
 def week(request: HttpRequest) -> WeekInCi:
     """The last seven days in CI."""
-    return overview_for(request.user)
+    return week_in_ci(request.user)

@@ -10,14 +10,14 @@ from kb.accounts.guards import UserRequest, visible_bug, visible_verification
 from kb.api.auth import requires
 from kb.api.bugs import BugName
 from kb.api.problems import CONFLICTS, PROBLEMS
-from kb.api.refusals import valid
+from kb.api.refusals import require_valid
 from kb.editing import verifying
 from kb.models import Erratum, Verification
 from kb.models.verification import QaState
 from kb.records import Key, Log, Moment, Name, Text, Url, VerificationRecord
 from kb.verification import confidence, sign_off
 from kb.verification.forms import QueueForm, SignOffForm
-from kb.verification.queue import waiting
+from kb.verification.queue import bugs_awaiting_qa
 from kb.verification.states import standings
 
 router = Router(tags=["verification"])
@@ -155,8 +155,8 @@ def confirm_verification(request: UserRequest, pk: int) -> RecordedVerification:
 @router.get("/qa/queue", response={200: Queue, **PROBLEMS})
 def read_queue(request: HttpRequest, filters: Query[QueueFilters]) -> dict[str, object]:
     """Fixes that await verification, 100 to a page."""
-    form = valid(QueueForm(filters.dict(), viewer=request.user))
-    pages = Paginator(waiting(request.user, **form.cleaned_data), 100)
+    form = require_valid(QueueForm(filters.dict(), viewer=request.user))
+    pages = Paginator(bugs_awaiting_qa(request.user, **form.cleaned_data), 100)
     bug_ids = list(pages.page(filters.page)) if filters.page <= pages.num_pages else []
     return {
         "count": pages.count,
@@ -169,7 +169,7 @@ def read_queue(request: HttpRequest, filters: Query[QueueFilters]) -> dict[str, 
 
 @router.get("/qa/sign-off", response={200: SignOff, **PROBLEMS})
 def sign_off_release(request: HttpRequest, product: str, version: str) -> Any:
-    form = valid(SignOffForm({"product": product, "version": version}, viewer=request.user))
+    form = require_valid(SignOffForm({"product": product, "version": version}, viewer=request.user))
     return sign_off.release_sign_off(**form.cleaned_data, viewer=request.user)
 
 

@@ -10,7 +10,7 @@ from ninja import Field, Query, Router, Schema, Status
 from kb.accounts.guards import UserRequest, visible_bug
 from kb.api.auth import requires
 from kb.api.problems import PROBLEMS
-from kb.api.refusals import valid
+from kb.api.refusals import require_valid
 from kb.models.watches import Notice, System, Watch, WatchEvent
 from kb.notifications import watches
 from kb.notifications.forms import SystemForm, WatchForm
@@ -67,7 +67,7 @@ def list_systems(request: UserRequest) -> Any:
 
 @router.post("/systems", response={201: SavedSystem, **PROBLEMS})
 def add_system(request: UserRequest, body: SystemChanges) -> Status[Any]:
-    return Status(201, valid(SystemForm(body.dict(), owner=request.user)).save())
+    return Status(201, require_valid(SystemForm(body.dict(), owner=request.user)).save())
 
 
 @router.patch("/systems/{int:system_id}", response={200: SavedSystem, **PROBLEMS})
@@ -75,7 +75,7 @@ def change_system(request: UserRequest, system_id: int, body: SystemChanges) -> 
     """Fields that are left out stay as they are, so a deployment can send just its new `version`."""
     system = get_object_or_404(System.objects.visible_to(request.user), pk=system_id)
     data = forms.model_to_dict(system) | {"watched": system.is_watched} | body.dict(exclude_unset=True)
-    return valid(SystemForm(data, instance=system, owner=request.user)).save()
+    return require_valid(SystemForm(data, instance=system, owner=request.user)).save()
 
 
 @router.delete("/systems/{int:system_id}", response={204: None, **PROBLEMS})
@@ -92,7 +92,7 @@ def list_watched_bugs(request: UserRequest) -> Any:
 @router.put("/bugs/{int:bug_id}/watch", response={200: BugWatch, **PROBLEMS})
 def watch_bug(request: UserRequest, bug_id: int, body: WatchRequest) -> Watch:
     bug = visible_bug(request, bug_id)
-    version = valid(WatchForm(body.dict(), bug=bug, viewer=request.user)).cleaned_data["version"]
+    version = require_valid(WatchForm(body.dict(), bug=bug, viewer=request.user)).cleaned_data["version"]
     return watches.watch_bug(request.user, bug, version)
 
 

@@ -43,7 +43,6 @@ def by_effect(
     releases: ProductReleases, before: Version, after: Version, platform: str, most: int
 ) -> dict[UpgradeEffect, Group]:
     """What an upgrade does to a product's bugs, the gravest first."""
-    meanings = [by_verdict.VersionMeaning(each, [releases.scheme]) for each in (before, after)]
     was, will_be = ([by_verdict.VersionMeaning(each, [releases.scheme])] for each in (before, after))
     listings = releases.issues.filter(on_platform_named(platform))
     effect, has = by_verdict.upgrade_effect(releases, before, after), by_verdict.affecting(will_be)

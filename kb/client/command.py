@@ -17,7 +17,7 @@ from kb.client.server import Server
 from kb.files.bundle import Bundle
 from kb.logs.pasted_text import UnreadableLogError
 from kb.logs.printable import printable
-from kb.report.jobs import Job, Reply, Stated
+from kb.report.jobs import Job, Reply, StatedSetup
 from kb.report.schema import Report
 
 
@@ -31,9 +31,9 @@ class ExitStatus(IntEnum):
 class BugBase(Protocol):
     """Where the bugs are. Each reply holds one report, for all the files."""
 
-    def answer(self, bundle: Bundle, stated: Stated, job: str) -> Reply: ...
+    def answer(self, bundle: Bundle, stated: StatedSetup, job: str) -> Reply: ...
 
-    def record(self, job: Job, bundle: Bundle, stated: Stated) -> Reply: ...
+    def record(self, job: Job, bundle: Bundle, stated: StatedSetup) -> Reply: ...
 
 
 def main(argv: Sequence[str]) -> int:
@@ -98,7 +98,7 @@ def _check_usage(options: Namespace) -> None:
 
 
 def _ask(base: BugBase, bundle: Bundle, options: Namespace) -> Reply:
-    stated = Stated(options.product, options.version, options.platform)
+    stated = StatedSetup(options.product, options.version, options.platform)
     if not options.record:
         return base.answer(bundle, stated, options.name)
     return base.record(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from kb.client.annotating import annotated
+from kb.client.junit_notes import annotated_junit
 from kb.files.bundle import TestReport
 from kb.logs.escapes import without_colours
 from kb.report import markdown, terminal
@@ -18,7 +18,7 @@ _MARKDOWN_BYTES = 900_000
 def formatted(reply: Reply, reports: Sequence[TestReport], form: str, *, in_colour: bool) -> str:
     (report,) = reply.reports
     if form == "junit":
-        return annotated(reports, report)
+        return annotated_junit(reports, report)
     if form == "json":
         return json.dumps(asdict(report) | {"run": reply.run and asdict(reply.run)}) + "\n"
     text = (_as_markdown if form == "markdown" else _as_text)(report, reply.run)
@@ -28,14 +28,14 @@ def formatted(reply: Reply, reports: Sequence[TestReport], form: str, *, in_colo
 def _as_text(report: Report, run: RecordedRun | None) -> str:
     lines = [terminal.styled(report.summary, terminal.BOLD), *terminal.findings(report)]
     if run:
-        lines += ["", terminal.styled(f"{_receipt(run)}: {run.page}")]
+        lines += ["", terminal.styled(f"{_recorded_sentence(run)}: {run.page}")]
     return "\n".join(lines) + "\n"
 
 
 def _as_markdown(report: Report, run: RecordedRun | None) -> str:
     blocks = [f"**{report.summary}**"]
     if run:
-        blocks.append(markdown.link(_receipt(run), run.page * ("://" in run.page)))
+        blocks.append(markdown.link(_recorded_sentence(run), run.page * ("://" in run.page)))
     room = _MARKDOWN_BYTES
     for block in markdown.findings(report):
         if (room := room - len(block.encode())) < 0:
@@ -45,5 +45,5 @@ def _as_markdown(report: Report, run: RecordedRun | None) -> str:
     return markdown.joined(blocks)
 
 
-def _receipt(run: RecordedRun) -> str:
+def _recorded_sentence(run: RecordedRun) -> str:
     return f"{'Recorded' if run.is_new else 'Already recorded'} as a {run.outcome} run"

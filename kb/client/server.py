@@ -21,19 +21,19 @@ from kb.client.packing import pack
 from kb.files.bundle import Bundle
 from kb.limits import MEGABYTE, UPLOAD_LIMIT
 from kb.redaction.redact import redact
-from kb.report.jobs import Job, Reply, Stated
+from kb.report.jobs import Job, Reply, StatedSetup
 
 _JSON = "application/json"
 # A server may take minutes over two gigabytes.
 _TIMEOUT = 900
 _HELD_IN_MEMORY = 32 * MEGABYTE
-_PATIENCE = 120
+_RETRY_FOR_SECONDS = 120
 # A server takes a thousand fields in a form.
 _MOST_UNREAD = 900
 _ADDRESS = re.compile(r"(?i)https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[\w./~-]*)?", re.ASCII)
 
 
-class _StayPut(HTTPRedirectHandler):
+class _NoRedirects(HTTPRedirectHandler):
     def redirect_request(self, *args: Any, **kwargs: Any) -> None:
         return None
 
@@ -46,13 +46,13 @@ class Server:
         self._token = os.environ.get("KB_TOKEN", "").strip()
         if not re.fullmatch("[!-~]*", self._token):
             raise UsageError("KB_TOKEN holds characters that no token has.")
-        self._opener = build_opener(_StayPut)
+        self._opener = build_opener(_NoRedirects)
         self._replies = TypeAdapter(Reply)
 
-    def answer(self, bundle: Bundle, stated: Stated, job: str) -> Reply:
+    def answer(self, bundle: Bundle, stated: StatedSetup, job: str) -> Reply:
         return self._upload("match/files", bundle, asdict(stated) | {"name": redact(job)})
 
-    def record(self, job: Job, bundle: Bundle, stated: Stated) -> Reply:
+    def record(self, job: Job, bundle: Bundle, stated: StatedSetup) -> Reply:
         facts = asdict(replace(job, name=redact(job.name), url=redact(job.url)))
         setup = {"product": stated.product, "build": stated.version, "platform": stated.platform}
         return self._upload("runs/files", bundle, facts | setup)
@@ -104,7 +104,7 @@ class Server:
 
     def _fetch(self, request: Request, body: IO[bytes]) -> bytes:
         """Comes back when a busy server says to. A run that is sent twice counts once."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _RETRY_FOR_SECONDS
         while True:
             body.seek(0)
             try:

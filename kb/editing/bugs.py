@@ -54,7 +54,7 @@ def create_bug(draft: Record, user: User) -> Bug:
         blank = Record(id=keys[0].id, title=draft.title)
         draft = draft.but(id=blank.id, tracker=blank.tracker, created=draft.created or timezone.now())
         stated = _checked(blank, draft, user)
-        _refuse_out_of_reach(None, applied(blank, stated), user)
+        _refuse_restricted_items(None, applied(blank, stated), user)
         refuse_unseen(_contradicted_errata(stated, user), seen=())
         return store([applied(blank, stated)], Author.person(user))[0].bug
 
@@ -78,7 +78,7 @@ def change_bug(
         if revision is not None:
             base = visible_part(as_of(revision, bug, record), user)
         changes, conflicts = join_changes(_checked(base, change(base), user), base, now)
-        _refuse_out_of_reach(record, applied(now, changes), user)
+        _refuse_restricted_items(record, applied(now, changes), user)
         corrections.extend(_contradicted_errata(changes, user))
         refuse_unseen([*conflicts, *corrections], seen)
         return applied(record, changes)
@@ -93,7 +93,7 @@ def change_bug(
     return stored
 
 
-def _refuse_out_of_reach(stored: Record | None, wanted: Record, user: User) -> None:
+def _refuse_restricted_items(stored: Record | None, wanted: Record, user: User) -> None:
     if items_out_of_reach(stored, wanted, user):
         raise RefusedError("Your account may not add this. Ask someone who reads restricted records.")
 

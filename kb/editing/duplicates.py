@@ -4,20 +4,12 @@ from collections.abc import Collection, Sequence
 
 from kb.editing.bugs import change_bug
 from kb.editing.conflicts import Conflict, refuse_unseen
+from kb.families import stated_originals
 from kb.models import Bug, BugLink, User
 from kb.models.locking import one_writer
 from kb.records import BugKey, LinkRecord, Record
 
 Kind = BugLink.Kind
-
-
-def originals_of(bug: Bug, user: User) -> list[str]:
-    """The ids of the bugs that this one is marked a duplicate of. Either side may hold the link."""
-    own = bug.links.visible_to(user).filter(kind=Kind.DUPLICATE_OF, suggested=False)
-    theirs = bug.incoming_links.visible_to(user).filter(kind=Kind.DUPLICATED_BY, suggested=False)
-    return sorted(
-        {*own.values_list("external_id", flat=True), *theirs.values_list("bug__external_id", flat=True)}
-    )
 
 
 def original_conflict(originals: Sequence[str], original: BugKey | None = None) -> Conflict:
@@ -44,7 +36,7 @@ def set_original(bug: Bug, original: BugKey | None, user: User, seen: Collection
         )
 
     with one_writer():
-        conflict = original_conflict(originals_of(bug, user), original)
+        conflict = original_conflict(stated_originals(bug, user), original)
         if seen is not None and conflict.theirs not in ("", conflict.mine):
             refuse_unseen([conflict], seen)
         for link in bug.incoming_links.visible_to(user).filter(kind=Kind.DUPLICATED_BY):

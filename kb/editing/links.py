@@ -5,11 +5,10 @@ from urllib.parse import urlsplit
 from django.urls import Resolver404, resolve
 
 from kb.editing.refusals import RefusedError
-from kb.models import Bug, BugLink, User
+from kb.families import all_originals
+from kb.models import Bug, User
 from kb.records import BugKey, LinkRecord
 from kb.sources.addresses import bug_page
-
-Kind = BugLink.Kind
 
 
 def find_bug(text: str, near: Bug, user: User) -> BugKey:
@@ -46,27 +45,9 @@ def checked_link(origin: BugKey, link: LinkRecord, user: User) -> LinkRecord:
         raise RefusedError("A bug cannot be linked to itself.", "other")
     if link.kind in ("duplicate_of", "duplicated_by"):
         duplicate, original = (origin, target) if link.kind == "duplicate_of" else (target, origin)
-        if duplicate in _originals(original):
+        if duplicate in all_originals(original):
             raise RefusedError(f"{original.id} is a duplicate of {duplicate.id}. Undo that first.", "other")
-    secret = Bug.objects.visible_to(user).filter(
+    restricted_target = Bug.objects.visible_to(user).filter(
         tracker=target.tracker, external_id=target.id, restricted=True
     )
-    return link.but(tracker=target.tracker, restricted=link.restricted or secret.exists())
-
-
-def _originals(key: BugKey) -> set[BugKey]:
-    """All that this bug is a duplicate of, directly or through others."""
-    links = BugLink.objects.filter(suggested=False)
-    reached: set[BugKey] = set()
-    waiting = [key]
-    while waiting:
-        tracker, bug_id = waiting.pop()
-        own = links.filter(kind=Kind.DUPLICATE_OF, bug__tracker=tracker, bug__external_id=bug_id)
-        theirs = links.filter(kind=Kind.DUPLICATED_BY, tracker=tracker, external_id=bug_id)
-        named = (
-            *own.values_list("tracker", "external_id"),
-            *theirs.values_list("bug__tracker", "bug__external_id"),
-        )
-        waiting.extend(news := {BugKey(*each) for each in named} - reached)
-        reached |= news
-    return reached
+    return link.but(tracker=target.tracker, restricted=link.restricted or restricted_target.exists())

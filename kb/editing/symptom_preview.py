@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from kb.editing.bugs import check_symptom
 from kb.editing.symptom_warnings import warnings_about
-from kb.families import members, ties_around
+from kb.families import with_relatives
 from kb.logs.reader import read_lines
 from kb.logs.signatures import SearchedLines, Signature
 from kb.models import Bug, Symptom, User
@@ -64,7 +64,7 @@ def _also_matched(bug: Bug, symptom: SymptomRecord, user: User) -> list[Bug]:
         if _would_match(symptom, other.text, user)
     )
     # Duplicates and backports share their symptoms by design.
-    family = {bug.pk, *members(ties_around([bug.pk]))}
+    family = with_relatives([bug.pk])
     found: dict[int, Bug] = {}
     for other in chain(claimants, claimed):
         if other.pk not in family:

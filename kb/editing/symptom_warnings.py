@@ -19,7 +19,7 @@ def warnings_about(text: str) -> list[str]:
     return [_SAYS_NOTHING] * says_nothing(text) + [too_long] * (len(text) > LONGEST_SYMPTOM)
 
 
-def left_unmatched(symptoms: Sequence[Symptom | SymptomRecord], report: str) -> str:
+def unmatched_symptoms_note(symptoms: Sequence[Symptom | SymptomRecord], report: str) -> str:
     """What the matcher leaves out of a bug's symptoms, if anything."""
     for pattern in (each.pattern for each in symptoms if each.pattern):
         if problem := pattern_error(pattern):

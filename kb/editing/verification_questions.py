@@ -10,7 +10,7 @@ from kb.models.visibility import Viewer
 from kb.records import VerificationRecord
 from kb.verdicts.releases import read_build
 from kb.verdicts.stored import evidence_for
-from kb.verification.builds import build_order, spelled, version_of
+from kb.verification.builds import build_order, plain_build, version_of
 from kb.verification.platforms import platforms_on_record
 from kb.versions import Version
 from kb.versions.names import USUAL_PLATFORM_NAMES, name_key
@@ -27,7 +27,7 @@ def questions_about(check: VerificationRecord, bug: Bug, viewer: Viewer) -> Iter
     yield from _about_platform(check.platform, bug, viewer)
     try:
         build = read_build(check.build, bug.product, viewer)
-        if not version_of(spelled(check.build, bug.product), scheme_of(bug.product)):
+        if not version_of(plain_build(check.build, bug.product), scheme_of(bug.product)):
             raise UnclearVersionError(f"“{check.build}” seems to be a commit, not a version.")
     except UnclearVersionError as error:
         yield f"{error} As it is, it signs off no release." if is_pass else str(error)

@@ -15,7 +15,7 @@ from kb.logs.pasted_text import UnreadableLogError
 from kb.logs.xml_characters import without_forbidden
 from kb.report.jobs import Log
 
-# This starts each line that `kb.client.annotating` adds, which must not be taken for the test's own words.
+# This starts each line that `kb.client.junit_notes` adds, which must not be taken for the test's own words.
 NOTE = "[Known Bugs]"
 _NOTES = re.compile(rf"\A(?:{re.escape(NOTE)} .*\n?)+")
 REPORT_LIMIT = 100 * MEGABYTE

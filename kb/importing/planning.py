@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from kb.editing.symptom_warnings import left_unmatched
+from kb.editing.symptom_warnings import unmatched_symptoms_note
 from kb.importing.id_clashes import IdClash, id_may_be_shared, is_same_bug, is_stored_bug
 from kb.importing.preparing import storable
 from kb.importing.repeated_records import contradicts, fields_replaced, joined
@@ -87,7 +87,7 @@ class Plan:
         if fields := ", ".join(self._overridden.get(record.key, ())):
             warnings.append(f"This import gives the bug twice, and the later record replaces its {fields}.")
         symptoms = [each for each in record.symptoms if not each.restricted or sees_restricted(self._viewer)]
-        if unmatched := left_unmatched(symptoms, record.body):
+        if unmatched := unmatched_symptoms_note(symptoms, record.body):
             warnings.append(unmatched)
         return warnings
 

@@ -1,8 +1,8 @@
 from kb.models import (  # noqa: F401
-    activity,
     browsing,
     deliveries,
     discussion,
+    last_change,
     release_notes,
     runs,
     search,

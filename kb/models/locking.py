@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.db import connection, transaction
 
 from kb.models import sqlite_queue
-from kb.models.precedence import waiting_for_lock
+from kb.models.write_priority import waiting_for_lock
 
 _WRITER_LOCK, _MIGRATION_LOCK = 0x6B62, 0x6B6D
 _WAITING_WRITERS = """

@@ -15,7 +15,7 @@ from typing import Any
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from kb.models.precedence import waiting_for_lock
+from kb.models.write_priority import waiting_for_lock
 
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 # Within this time SQLite tries again after 1, 3 and 8 milliseconds.
@@ -23,8 +23,8 @@ _TRY_MILLISECONDS = 8
 
 
 def install(connection: BaseDatabaseWrapper, **signal: Any) -> None:
-    if connection.vendor == "sqlite" and _in_line not in connection.execute_wrappers:
-        connection.execute_wrappers.insert(0, _in_line)
+    if connection.vendor == "sqlite" and _execute_in_turn not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _execute_in_turn)
 
 
 def has_waiting_writer() -> bool:
@@ -35,7 +35,7 @@ def has_waiting_writer() -> bool:
         return True
 
 
-def _in_line(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+def _execute_in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
     """Only the first in line holds the queue's lock and tries for SQLite's. The system lines up the rest."""
     if not sql.startswith(_WRITES) or connection.connection.in_transaction:
         return execute(sql, *arguments)

@@ -84,7 +84,7 @@ def _review(watch: Watch, read: FactReader, changed: Collection[int]) -> None:
     if not (unknown := [fact for fact in facts if fact.bug_id not in known[fact.topic]]):
         return
     # Notices are saved in batches, with no transaction around them, so that no other writer waits long.
-    for batch in batched(_worth_telling(unknown, known, watch.user)):
+    for batch in batched(_facts_to_announce(unknown, known, watch.user)):
         notices = (
             Notice(
                 watch=watch,
@@ -117,7 +117,7 @@ def _correct_notices(
         Notice.objects.filter(pk__in=batch).delete()
 
 
-def _worth_telling(
+def _facts_to_announce(
     unknown: list[WatchedFact], known: dict[str, set[int]], viewer: Viewer
 ) -> Iterator[WatchedFact]:
     """Duplicates and backports are told of once. A bug that is new to the watch gets only its first event."""

@@ -68,8 +68,8 @@ def _add_known(watch_id: int, entries: Iterable[tuple[str, int]]) -> None:
 def follow_merge(kept: Bug, absorbed: Bug) -> None:
     """The kept bug takes over the other's watches and notices, and all that is known of it."""
     for watch in Watch.objects.filter(bug=absorbed):
-        if twin := kept.watches.filter(user=watch.user_id).first():
-            _merge_watches(twin, watch)
+        if existing := kept.watches.filter(user=watch.user_id).first():
+            _merge_watches(existing, watch)
     absorbed.watches.update(bug=kept)
     for watch in Watch.objects.filter(known__icontains=str(absorbed.pk)).iterator():
         _add_known(watch.pk, [(topic, kept.pk) for topic, ids in watch.known.items() if absorbed.pk in ids])

@@ -49,7 +49,7 @@ def is_in_use() -> bool:
 def restore(path: Path, progress: Callable[[str], None]) -> None:
     """Replace all that the base holds by what the file does, in one transaction."""
     try:
-        with _alone_with(path) as source:
+        with _opened_exclusively(path) as source:
             is_current = _is_of_this_release(source, path)
             if connection.vendor == "sqlite":
                 _check_pages(source, path)
@@ -68,7 +68,7 @@ def restore(path: Path, progress: Callable[[str], None]) -> None:
 
 
 @contextmanager
-def _alone_with(path: Path) -> Iterator[sqlite3.Connection]:
+def _opened_exclusively(path: Path) -> Iterator[sqlite3.Connection]:
     """A server that still ran on the file would go on accepting writes that the copy lacks."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=1)) as source:
         source.execute("PRAGMA locking_mode=EXCLUSIVE")

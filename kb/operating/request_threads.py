@@ -12,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.urls import Resolver404, resolve
 
-from kb.models.precedence import giving_way, going_first
+from kb.models.write_priority import with_write_priority, yielding_to_writes
 from kb.operating.throttling import LARGE_AT_ONCE, LARGE_BYTES, LOOK_UP_ROUTES
 
 WAITING_THREADS = 128
@@ -25,7 +25,7 @@ def with_thread_pools(application: WSGIApplication) -> WSGIApplication:
     reads, writes = ThreadPoolExecutor(READING_THREADS), ThreadPoolExecutor(WRITING_THREADS)
 
     def read(*request: Any) -> None:
-        with giving_way():
+        with yielding_to_writes():
             _answer(application, *request)
 
     def write(environ: WSGIEnvironment, start_response: StartResponse, arrived: float) -> None:
@@ -37,7 +37,7 @@ def with_thread_pools(application: WSGIApplication) -> WSGIApplication:
             timing = ", ".join(f"{name};dur={1000 * seconds:.0f}" for name, seconds in waits.items())
             return start_response(status, [*headers, ("Server-Timing", timing)], *error)
 
-        with going_first() as request:
+        with with_write_priority() as request:
             _answer(application, environ, start)
 
     def queued(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -42,7 +42,7 @@ class LookUpAllowances:
     @contextmanager
     def spend(self, address: str, per_minute: int) -> Iterator[None]:
         """Charges one look-up at once, and more afterwards if the request kept the processor busy."""
-        slot, each = hash(_subscriber(address)) % _SLOTS, _MINUTE / per_minute
+        slot, each = hash(_network_of(address)) % _SLOTS, _MINUTE / per_minute
         if (overdrawn := self._spent_until[slot] - time.monotonic() + each - _MINUTE) > 0:
             raise TryLaterError(
                 f"Without signing in, the limit is {per_minute} look-ups a minute.", overdrawn
@@ -58,7 +58,7 @@ class LookUpAllowances:
         self._spent_until[slot] = max(self._spent_until[slot], time.monotonic()) + seconds
 
 
-def _subscriber(address: str) -> str:
+def _network_of(address: str) -> str:
     """One subscriber has a whole IPv6 network to choose addresses from."""
     try:
         parsed = ip_address(address)

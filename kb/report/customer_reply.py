@@ -32,7 +32,9 @@ class PublicBug:
     verdict: Verdict | None = None
 
 
-def worded(bugs: Sequence[PublicBug], upgrades: Sequence[str], *, has_other_errors: bool = False) -> str:
+def compose_reply(
+    bugs: Sequence[PublicBug], upgrades: Sequence[str], *, has_other_errors: bool = False
+) -> str:
     """Empty where there is no bug to tell of."""
     if not bugs:
         return ""
@@ -49,7 +51,7 @@ def worded(bugs: Sequence[PublicBug], upgrades: Sequence[str], *, has_other_erro
     return without_controls("\n\n".join(blocks)) + "\n"
 
 
-def one_upgrade(release: str, numbers: Sequence[int], *, is_inferred: bool) -> str:
+def joint_upgrade_sentence(release: str, numbers: Sequence[int], *, is_inferred: bool) -> str:
     """`numbers` are those of the reply's issues that the release fixes."""
     *first, last = map(str, numbers)
     fixes = "should fix" if is_inferred else "fixes"

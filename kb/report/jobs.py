@@ -29,7 +29,7 @@ class Log:
 
 
 @dataclass(frozen=True)
-class Stated:
+class StatedSetup:
     """What the job says that it ran. What it leaves empty is read from its logs."""
 
     product: str = ""

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from kb.logs.printable import without_controls
 from kb.report import wording
-from kb.report.excerpts import shortened
 from kb.report.grouping import by_importance
 from kb.report.schema import BugSummary, FailureReport, MatchReport, Report
+from kb.report.shortening import shortened
 
 # An underscore inside a word is no markup, and identifiers read better without the backslash.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
@@ -50,7 +50,7 @@ def _in_brief(failure: FailureReport) -> str:
 
 def _match(match: MatchReport, told: set[int]) -> Iterator[str]:
     yield f"**{match.confidence.capitalize()}:** {_bug_link(match.bug)}"
-    if wording.is_retold(match, told):
+    if wording.was_described(match, told):
         return
     items = [f"- {name}: {escaped(value)}" for name, value in wording.facts(match)]
     items += [f"- {kind}: {link(name, url)}" for kind, name, url in wording.references(match.bug)]

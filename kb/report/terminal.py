@@ -71,7 +71,7 @@ def _name(match: MatchReport) -> str:
 
 def _match(match: MatchReport, told: set[int]) -> Iterator[str]:
     yield styled(f"  {_name(match)}", BOLD)
-    if wording.is_retold(match, told):
+    if wording.was_described(match, told):
         return
     bug = match.bug
     rows = [*wording.facts(match), *((kind, url or name) for kind, name, url in wording.references(bug))]

@@ -141,7 +141,7 @@ def address(bug: BugSummary) -> str:
     return bug.page if "://" in bug.page else bug.url
 
 
-def is_retold(match: MatchReport, told: set[int]) -> bool:
+def was_described(match: MatchReport, told: set[int]) -> bool:
     """Whether this known bug is among those already `told`, which it then joins."""
     if match.confidence != "known" or match.possible_regression:
         return False

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
 
-from kb.families import members, originals, ties_around
+from kb.families import originals, with_relatives
 from kb.models import Symptom
 from kb.models.runs import Occurrence, Sighting
 from kb.models.visibility import Operator, Viewer, sees_restricted
@@ -44,7 +44,7 @@ class AudienceAnswers(NamedTuple):
         """The known bugs of one failure, or of them all."""
         found = {}
         for answer in (self.insider, self.public):
-            for match in _known(answer, fingerprint):
+            for match in _known_matches(answer, fingerprint):
                 symptom = self.symptoms.get(match.symptom_id)
                 # A restricted bug hides its sightings itself, for just as long as it is restricted.
                 is_public = answer is self.public or (
@@ -66,7 +66,9 @@ def answer_both_audiences(ask: Callable[[Viewer], Answer]) -> AudienceAnswers:
         or involved.filter(restricted=True).exists()
     )
     public = insider if is_all_public else ask(AnonymousUser())
-    symptom_ids = {match.symptom_id for answer in (insider, public) for match in _known(answer)} - {None}
+    symptom_ids = {match.symptom_id for answer in (insider, public) for match in _known_matches(answer)} - {
+        None
+    }
     return AudienceAnswers(
         insider, public, {each.pk: each for each in Symptom.objects.filter(pk__in=symptom_ids)}
     )
@@ -78,9 +80,9 @@ def symptom_digest(symptom: Symptom) -> str:
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
-def standing_symptoms(bug_ids: Collection[int]) -> dict[tuple[int, str], Symptom | None]:
+def current_symptoms(bug_ids: Collection[int]) -> dict[tuple[int, str], Symptom | None]:
     """What can now lead to these bugs, by the bug and the digest. None stands for the report itself."""
-    family = {*bug_ids, *members(ties_around(bug_ids))}
+    family = with_relatives(bug_ids)
     leads_to = {pk: pk for pk in family} | originals(family, Operator())
     symptoms = (
         Symptom.objects.filter(bug__in=family, suggested=False).select_related("bug").defer("bug__body")
@@ -89,7 +91,7 @@ def standing_symptoms(bug_ids: Collection[int]) -> dict[tuple[int, str], Symptom
     return reports | {(leads_to[each.bug_id], symptom_digest(each)): each for each in symptoms}
 
 
-def _known(answer: Answer, fingerprint: str | None = None) -> Iterator[Match]:
+def _known_matches(answer: Answer, fingerprint: str | None = None) -> Iterator[Match]:
     for failure in answer.failures:
         if fingerprint in (None, failure.fingerprint):
             yield from (match for match in failure.matches if match.confidence == Confidence.KNOWN)

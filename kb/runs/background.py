@@ -40,7 +40,10 @@ _LANES = [
         ]
     ),
     Lane([review.review_watches, mail.send_next_mail]),
-    Lane([frequent_failures.announce_new_ones, review.forget_old_news, outbox.forget_old_messages], pause=20),
+    Lane(
+        [frequent_failures.announce_frequent_failures, review.forget_old_news, outbox.forget_old_messages],
+        pause=20,
+    ),
     Lane([_call_next_webhook]),
 ]
 _PAUSE_AFTER_ERROR = 10

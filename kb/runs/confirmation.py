@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from kb.models import Verification
 from kb.models.runs import Regression, Target
-from kb.verification.builds import build_order, spelled
-from kb.verification.rules import Standing, overturns
+from kb.verification.builds import build_order, plain_build
+from kb.verification.rules import QaStanding, overturns
 
 Result = Verification.Result
 
@@ -24,7 +24,7 @@ class Confirmation:
 
 
 def confirmation_of(
-    regression: Regression, standing: Standing, is_fixed: Callable[[Target], bool]
+    regression: Regression, standing: QaStanding, is_fixed: Callable[[Target], bool]
 ) -> Confirmation | None:
     """`standing` and `is_fixed` go by what one viewer may know of the regression's bug."""
     checks = [each for each in standing.checks if standing.branch_of(each) == regression.branch]
@@ -32,7 +32,7 @@ def confirmation_of(
         return None
     scheme = standing.scheme
     named = regression.sightings.values_list("target__build", flat=True).distinct()
-    seen_on = {spelled(build, regression.bug.product) for build in named}
+    seen_on = {plain_build(build, regression.bug.product) for build in named}
 
     def confirms(check: Verification) -> bool:
         """A test of a build from before the fix says nothing of the regression."""

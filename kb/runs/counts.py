@@ -16,7 +16,7 @@ def count_run(run: Run, runs: int, failed: int) -> None:
     RunCount.objects.filter(pk=count.pk).update(runs=F("runs") + runs, failed=F("failed") + int(failed))
 
 
-def counts_in_shares(bug: Bug, hit_in: Collection[str]) -> Callable[[str], bool]:
+def relevant_product_test(bug: Bug, hit_in: Collection[str]) -> Callable[[str], bool]:
     """A function that tells whether a product's runs could show the bug, and so count in its shares.
 
     They are those of its own product, of the products whose runs it has hit, and those that name none.

@@ -12,17 +12,17 @@ from kb.runs.periods import first_day
 _DAYS, _RUNS = 7, 5
 
 
-def announce_new_ones() -> bool:
+def announce_frequent_failures() -> bool:
     """Returns whether there were any. It waits for grouping and matching, which may yet explain them."""
     if not webhooks.subscribed_to(TeamEvent.UNKNOWN_FAILURE) or rematching.is_behind():
         return False
     since = first_day(_DAYS)
-    frequent = [tally for tally in inbox.waiting(AnonymousUser(), since) if tally.runs >= _RUNS]
+    frequent = [tally for tally in inbox.unexplained_tallies(AnonymousUser(), since) if tally.runs >= _RUNS]
     earlier = Occurrence.objects.visible_to(AnonymousUser()).filter(day__lt=since, harmless=False)
     new = [
         tally
         for tally in frequent
-        if not (alike := inbox.members([tally.group])).filter(announcement__isnull=False).exists()
+        if not (alike := inbox.excerpts_in_groups([tally.group])).filter(announcement__isnull=False).exists()
         and not alike.filter(group=None).exists()
         and not earlier.filter(excerpt__in=alike).exists()
     ]

@@ -34,11 +34,11 @@ def group_new_excerpts() -> bool:
         if excerpt.group is None:
             # Only earlier ones are asked, so that servers working side by side agree.
             earlier = (pk for pk in index().overlapping(terms[excerpt.pk], _LEAST_SHARED) if pk < excerpt.pk)
-            twin = None
+            same = None
             with skipped_on_error(f"excerpt {excerpt.pk}"):
-                twin = _first_with_same_error(excerpt, list(islice(earlier, _COMPARED)))
-            changes |= {"group": twin.group or twin.pk} if twin else {"group": excerpt.pk}
-            changes |= {"ignored": True} if twin and twin.ignored else {}
+                same = _first_with_same_error(excerpt, list(islice(earlier, _COMPARED)))
+            changes |= {"group": same.group or same.pk} if same else {"group": excerpt.pk}
+            changes |= {"ignored": True} if same and same.ignored else {}
         Excerpt.objects.filter(pk=excerpt.pk, text=excerpt.text).update(**changes)
     return True
 

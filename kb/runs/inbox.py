@@ -14,7 +14,7 @@ from kb.runs.excerpts import unexpired_excerpts
 _GROUP = Coalesce("excerpt__group", "excerpt", output_field=BigIntegerField())
 
 
-class Tally(NamedTuple):
+class GroupTally(NamedTuple):
     group: int
     runs: int
     first_day: date
@@ -38,39 +38,43 @@ def unexplained(viewer: Viewer, since: date) -> OccurrenceQuerySet:
     return occurrences.without(Sighting.objects.visible_to(viewer).filter(day__gte=since, harmless=False))
 
 
-def tallies(occurrences: QuerySet[Occurrence]) -> list[Tally]:
+def tallies(occurrences: QuerySet[Occurrence]) -> list[GroupTally]:
     """The most frequent first."""
     rows = (
         occurrences.exclude(excerpt__headline="")
         .values_list(_GROUP)
         .annotate(runs=Count("run", distinct=True), first=Min("day"), last=Max("day"), shown=Min("excerpt"))
     )
-    return [Tally(*row) for row in rows.order_by("-runs", "-last", "shown")]
+    return [GroupTally(*row) for row in rows.order_by("-runs", "-last", "shown")]
 
 
-def waiting(viewer: Viewer, since: date, *, ignored: bool = False) -> list[Tally]:
+def unexplained_tallies(viewer: Viewer, since: date, *, ignored: bool = False) -> list[GroupTally]:
     return tallies(unexplained(viewer, since).filter(excerpt__ignored=ignored))
 
 
-def groups_of(chosen: Sequence[Tally], since: date) -> list[FailureGroup]:
+def groups_of(chosen: Sequence[GroupTally], since: date) -> list[FailureGroup]:
     excerpts = Excerpt.objects.defer("terms").in_bulk([each.excerpt_id for each in chosen])
     passing = Occurrence.objects.filter(excerpt=OuterRef("pk"), day__gte=since, harmless=True)
     noisy = set(
-        members([each.group for each in chosen])
+        excerpts_in_groups([each.group for each in chosen])
         .filter(Exists(passing))
         .values_list(Coalesce("group", "pk", output_field=BigIntegerField()), flat=True)
     )
     return [FailureGroup(*each[1:-1], excerpts[each.excerpt_id], each.group in noisy) for each in chosen]
 
 
-def members(group_ids: Sequence[int]) -> QuerySet[Excerpt]:
+def excerpts_in_groups(group_ids: Sequence[int]) -> QuerySet[Excerpt]:
     """A new excerpt is a group of its own until the background work has come to it."""
     return Excerpt.objects.filter(Q(group__in=group_ids) | Q(pk__in=group_ids, group=None))
 
 
+def same_group_as(excerpt: Excerpt) -> QuerySet[Excerpt]:
+    return excerpts_in_groups([excerpt.group or excerpt.pk])
+
+
 def occurrences_of(excerpt: Excerpt, viewer: Viewer) -> OccurrenceQuerySet:
     """Those of its whole group that made a run or a test fail."""
-    alike = members([excerpt.group or excerpt.pk])
+    alike = same_group_as(excerpt)
     return Occurrence.objects.visible_to(viewer).filter(excerpt__in=alike, harmless=False)
 
 
@@ -82,4 +86,4 @@ def visible_excerpts(viewer: Viewer) -> QuerySet[Excerpt]:
 
 def set_ignored(excerpt: Excerpt, ignored: bool) -> None:
     """An ignored group is noise: it keeps no run from counting as explained."""
-    members([excerpt.group or excerpt.pk]).update(ignored=ignored)
+    same_group_as(excerpt).update(ignored=ignored)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 
-from kb.answers.files import read_files, read_sent
+from kb.answers.files import read_files, read_sent_log
 from kb.answers.full_report import report_of
 from kb.files.bundle import Bundle
 from kb.logs.pasted_text import EmptyLogError, UnreadableLogError
 from kb.models.visibility import Viewer
-from kb.report.jobs import Log, Reply, Stated
+from kb.report.jobs import Log, Reply, StatedSetup
 from kb.report.schema import Report
 from kb.runs.passing_runs import set_aside_harmless
 from kb.search.base import Base
@@ -18,11 +18,11 @@ from kb.search.matches import Answer
 from kb.search.words.routing import answer_output
 
 
-def answer_logs(logs: Sequence[Log], stated: Stated, viewer: Viewer, site: str = "") -> Reply:
+def answer_logs(logs: Sequence[Log], stated: StatedSetup, viewer: Viewer, site: str = "") -> Reply:
     """One report for each."""
     matcher = Matcher(Base(viewer))
     return Reply(
-        reports_of([matcher.answer([read_sent(log, matcher)]) for log in logs], stated, viewer, site)
+        reports_of([matcher.answer([read_sent_log(log, matcher)]) for log in logs], stated, viewer, site)
     )
 
 
@@ -53,5 +53,5 @@ def answer_files(
     return answer_output(read.logs[0], answer, viewer, limit, as_of) if is_one_log else answer
 
 
-def reports_of(answers: Sequence[Answer], stated: Stated, viewer: Viewer, site: str) -> list[Report]:
+def reports_of(answers: Sequence[Answer], stated: StatedSetup, viewer: Viewer, site: str) -> list[Report]:
     return [report_of(answer, viewer, site=site, **asdict(stated)) for answer in answers]

@@ -13,11 +13,11 @@ def move_sightings(kept: Bug, absorbed: Bug) -> None:
     )
     absorbed.sightings.filter(Exists(same_failure) | Exists(same_person)).delete()
     for regression in absorbed.regressions.filter(closed=None):
-        twins = kept.regressions.filter(
+        on_same_branch = kept.regressions.filter(
             closed=None, branch=regression.branch, restricted=regression.restricted
         )
-        if twin := twins.first():
-            regression.sightings.update(regression=twin)
+        if existing := on_same_branch.first():
+            regression.sightings.update(regression=existing)
             regression.delete()
     absorbed.regressions.update(bug=kept)
     absorbed.sightings.update(bug=kept)

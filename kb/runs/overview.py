@@ -10,7 +10,7 @@ from kb.models import Bug
 from kb.models.runs import RunCount, Sighting
 from kb.models.visibility import Viewer
 from kb.runs import inbox, regressions
-from kb.runs.counts import counts_in_shares
+from kb.runs.counts import relevant_product_test
 from kb.runs.periods import WEEK, first_day, start_of
 from kb.runs.sightings import FAILED_HITS, HITS, REPORTS, HitFrequency
 
@@ -46,7 +46,7 @@ class WeekInCi:
         return self.explained / self.failed if self.failed else None
 
 
-def overview_for(viewer: Viewer) -> WeekInCi:
+def week_in_ci(viewer: Viewer) -> WeekInCi:
     since = first_day(WEEK)
     sightings = Sighting.objects.visible_to(viewer)
     recent = sightings.filter(day__gte=since)
@@ -68,7 +68,7 @@ def overview_for(viewer: Viewer) -> WeekInCi:
     )
 
     def runs_for(bug: Bug) -> tuple[int, int]:
-        could_show = counts_in_shares(bug, {product for pk, product in hit_in if pk == bug.pk})
+        could_show = relevant_product_test(bug, {product for pk, product in hit_in if pk == bug.pk})
         return _totals([row for row in counts if could_show(row[0])])
 
     earlier = sightings.filter(bug__in=bugs, day__gte=first_day(2 * WEEK), day__lt=since)
@@ -84,7 +84,8 @@ def overview_for(viewer: Viewer) -> WeekInCi:
             for pk, hits, failed, reports in top
         ],
         regressions=regressions.summaries(
-            regressions.open_to(viewer).filter(raised__gte=start_of(since))[:_TOP_REGRESSIONS], viewer
+            regressions.open_regressions_for(viewer).filter(raised__gte=start_of(since))[:_TOP_REGRESSIONS],
+            viewer,
         ),
         unknown=inbox.groups_of(inbox.tallies(unknown)[:_TOP_GROUPS], since),
     )

@@ -12,13 +12,13 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.utils import timezone
 
-from kb.answers.files import ReadFiles, read_files, read_sent
+from kb.answers.files import ParsedFiles, read_files, read_sent_log
 from kb.files.bundle import Bundle
 from kb.logs.pasted_text import EmptyLogError
 from kb.models import User
 from kb.models.runs import Excerpt, Occurrence, Run, Sighting, Target
 from kb.models.visibility import Operator, Viewer
-from kb.report.jobs import Job, Log, RecordedRun, Reply, Stated
+from kb.report.jobs import Job, Log, RecordedRun, Reply, StatedSetup
 from kb.report.schema import Report
 from kb.runs import excerpts, regressions
 from kb.runs.attribution import Attribution, AudienceAnswers, answer_both_audiences
@@ -41,7 +41,7 @@ class InvalidRunError(ValueError):
     pass
 
 
-class Found(NamedTuple):
+class FoundFailure(NamedTuple):
     failure: AnsweredFailure
     source: str  # The log or the test.
     attributions: list[Attribution]
@@ -51,7 +51,7 @@ class Found(NamedTuple):
 def record(
     job: Job,
     sent: Sequence[Log] | Bundle,
-    stated: Stated,
+    stated: StatedSetup,
     reporter: User | Operator,
     site: str = "",
     *,
@@ -67,13 +67,16 @@ def record(
     if isinstance(sent, Bundle):
         groups, names = [read_files(sent, matcher, on_every_core=on_every_core)], [""]
     else:
-        groups, names = [ReadFiles([read_sent(log, matcher)]) for log in sent], [log.name for log in sent]
-    _check(job, groups)
+        groups, names = (
+            [ParsedFiles([read_sent_log(log, matcher)]) for log in sent],
+            [log.name for log in sent],
+        )
+    _require_valid(job, groups)
     logs = [log for group in groups for log in group.logs]
     set_aside_harmless(logs, job.name, AnonymousUser(), has_failed=job.outcome == "failed")
-    readings = [answer_both_audiences(partial(_answer, group)) for group in groups]
-    reports = reports_of([each.answer_for(reporter) for each in readings], stated, reporter, site)
-    found = _failures(names, readings)
+    answers = [answer_both_audiences(partial(_answer_for, group)) for group in groups]
+    reports = reports_of([each.answer_for(reporter) for each in answers], stated, reporter, site)
+    found = _failures(names, answers)
     has_failure = any(group.omitted for group in groups) or any(
         not (each.restricted or each.failure.set_aside) for each in found
     )
@@ -82,14 +85,14 @@ def record(
         return Reply(reports)
     scrub = scrubber()
     run = Run(
-        key=_key(job, stated, readings),
+        key=_key(job, stated, answers),
         name=scrub(job.name).strip()[:200],
         url=scrub(job.url)[:2000],
         target=_target(stated, reports),
         failed=failed,
         finished=finished,
         reporter=str(reporter)[:200] if isinstance(reporter, User) else "",
-        ruled_out=sorted({pk for each in readings for pk in each.insider.ruled_out}) or None,
+        ruled_out=sorted({pk for each in answers for pk in each.insider.ruled_out}) or None,
     )
     excerpt_ids = excerpts.store_excerpts([each.failure for each in found], finished.date(), scrub)
     with transaction.atomic():
@@ -102,11 +105,11 @@ def record(
     return Reply(reports, RecordedRun(run.pk, page, "failed" if run.failed else "passed", is_new))
 
 
-def _answer(group: ReadFiles, viewer: Viewer) -> Answer:
+def _answer_for(group: ParsedFiles, viewer: Viewer) -> Answer:
     return group.answer(Matcher(Base(viewer)))
 
 
-def _check(job: Job, groups: Sequence[ReadFiles]) -> None:
+def _require_valid(job: Job, groups: Sequence[ParsedFiles]) -> None:
     has_files = any(group.files or group.unread for group in groups)
     if groups and not (has_files or job.outcome):
         raise EmptyLogError("There is no log, so give the run's outcome.")
@@ -131,23 +134,23 @@ def _finished(job: Job) -> datetime:
     return min(finished, now).astimezone(UTC)
 
 
-def _key(job: Job, stated: Stated, readings: Sequence[AudienceAnswers]) -> str:
+def _key(job: Job, stated: StatedSetup, answers: Sequence[AudienceAnswers]) -> str:
     """The jobs of a matrix share their URL. A run with no URL or id is known by its time and its logs."""
     parts: list[object] = [job.name.strip(), job.url, job.id, stated.version, stated.platform.casefold()]
     if not (job.url or job.id):
         parts += [
             job.finished and job.finished.isoformat(),
-            *(each.insider.setup_text for each in readings),
+            *(each.insider.setup_text for each in answers),
             *(
                 (failure.fingerprint, failure.repeats)
-                for each in readings
+                for each in answers
                 for failure in each.insider.failures
             ),
         ]
     return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
-def _target(stated: Stated, reports: Sequence[Report]) -> Target:
+def _target(stated: StatedSetup, reports: Sequence[Report]) -> Target:
     """What was not stated is taken from the logs, where they agree."""
     builds = {(each.setup.product, each.setup.version) for each in reports if each.setup.version}
     platforms = {each.setup.platform for each in reports} - {""}
@@ -156,23 +159,23 @@ def _target(stated: Stated, reports: Sequence[Report]) -> Target:
     return target_of(product, build, platform, build_is_read=bool(build and not stated.version))
 
 
-def _failures(names: Sequence[str], readings: Sequence[AudienceAnswers]) -> list[Found]:
+def _failures(names: Sequence[str], answers: Sequence[AudienceAnswers]) -> list[FoundFailure]:
     """Each distinct failure once, without the mere consequences. Past the limit, the known ones stay."""
-    found: dict[str, Found] = {}
-    pairs = zip(names, readings, strict=True)
-    for name, reading in sorted(
+    found: dict[str, FoundFailure] = {}
+    pairs = zip(names, answers, strict=True)
+    for name, both in sorted(
         pairs, key=lambda pair: all(each.set_aside for each in pair[1].insider.failures)
     ):
-        for answer in (reading.public, reading.insider):
+        for answer in (both.public, both.insider):
             for failure in answer.failures:
                 counts = failure.verdict == MatchVerdict.KNOWN or not failure.is_consequence
                 if counts and failure.fingerprint not in found:
-                    attributions = reading.attributions(failure.fingerprint)
-                    found[failure.fingerprint] = Found(
+                    attributions = both.attributions(failure.fingerprint)
+                    found[failure.fingerprint] = FoundFailure(
                         failure,
                         failure.test or failure.file or name,
                         attributions,
-                        answer is not reading.public,
+                        answer is not both.public,
                     )
     return sorted(
         found.values(), key=lambda each: (not each.attributions, not each.failure.needs_explanation)
@@ -197,7 +200,7 @@ def _save(report: Run) -> tuple[Run, bool]:
 
 
 def _add_failures(
-    run: Run, found: Sequence[Found], excerpt_ids: dict[str, int], scrub: Callable[[str], str]
+    run: Run, found: Sequence[FoundFailure], excerpt_ids: dict[str, int], scrub: Callable[[str], str]
 ) -> None:
     occurrences, sightings = [], []
     for failure, source, attributions, restricted in found:
@@ -213,4 +216,4 @@ def _add_failures(
         sightings += [each.sighting(occurrence) for each in attributions]
     Occurrence.objects.bulk_create(occurrences, ignore_conflicts=True)
     if Sighting.objects.bulk_create(sightings, ignore_conflicts=True):
-        regressions.review(run.sightings.all())
+        regressions.review_sightings(run.sightings.all())

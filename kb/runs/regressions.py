@@ -30,7 +30,7 @@ class RegressionSummary(NamedTuple):
     confirmed_by: Verification | None
 
 
-class _Expectation:
+class _FixExpectation:
     """On which builds one viewer would call a sighting of this bug a regression."""
 
     def __init__(self, bug: Bug, viewer: Viewer) -> None:
@@ -51,31 +51,36 @@ class _Expectation:
         )
 
 
-def review(sightings: QuerySet[Sighting]) -> None:
+def review_sightings(sightings: QuerySet[Sighting]) -> None:
     """Make these sightings agree with what is now on record about their bugs' fixes."""
     undecided = sightings.filter(regression__closed=None).exclude(target__branch="")
     rows = undecided.values_list("bug", "target", "restricted", "regression__restricted").distinct()
     by_bug = defaultdict(list)
-    for bug_id, target_id, restricted, held in rows:
-        by_bug[bug_id].append((target_id, restricted, held))
+    for bug_id, target_id, restricted, was_restricted in rows:
+        by_bug[bug_id].append((target_id, restricted, was_restricted))
     for bug_id, seen in by_bug.items():
         bug = Bug.objects.select_related("product").defer("body").get(pk=bug_id)
-        if any(held is not None for _, _, held in seen):
+        if any(was_restricted is not None for _, _, was_restricted in seen):
             _close_verified(bug)
-        insider, public = _Expectation(bug, Operator()), _Expectation(bug, AnonymousUser())
+        insider, public = _FixExpectation(bug, Operator()), _FixExpectation(bug, AnonymousUser())
         targets = Target.objects.in_bulk({target_id for target_id, _, _ in seen})
-        for target_id, restricted, held in seen:
+        for target_id, restricted, was_restricted in seen:
             target = targets[target_id]
             # None for no regression; otherwise whether it must be kept from the public.
-            wanted = None
+            is_restricted = None
             if insider.is_broken_on(target):
-                wanted = restricted or not (bug.restricted or public.is_broken_on(target))
-            if wanted != held:
-                _assign(undecided.filter(bug=bug, target=target, restricted=restricted), bug, target, wanted)
+                is_restricted = restricted or not (bug.restricted or public.is_broken_on(target))
+            if is_restricted != was_restricted:
+                _assign(
+                    undecided.filter(bug=bug, target=target, restricted=restricted),
+                    bug,
+                    target,
+                    is_restricted,
+                )
 
 
 def _close_verified(bug: Bug) -> None:
-    for regression, confirmation in _Expectation(bug, Operator()).confirmed.items():
+    for regression, confirmation in _FixExpectation(bug, Operator()).confirmed.items():
         passed = confirmation.ended_by
         # The reason is shown to all who see the regression, so it must not tell of a restricted record.
         if passed and (regression.restricted or not (passed.restricted or confirmation.failure.restricted)):
@@ -124,7 +129,7 @@ def close(regression: Regression, reason: str, person: str) -> bool:
     return bool(changed)
 
 
-def open_to(viewer: Viewer) -> QuerySet[Regression]:
+def open_regressions_for(viewer: Viewer) -> QuerySet[Regression]:
     """The newest first."""
     raised = Regression.objects.visible_to(viewer).filter(closed=None)
     return raised.select_related("bug").defer("bug__body").order_by("-raised", "-pk")

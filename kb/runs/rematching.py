@@ -8,13 +8,13 @@ from django.db.models.functions import Left
 from django.utils import timezone
 
 from kb.batches import batched
-from kb.families import members, ties_around
+from kb.families import with_relatives
 from kb.faults import skipped_on_error
 from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.models import Bug, Symptom
 from kb.models.runs import ChangedBugs, Excerpt, Occurrence, Sighting
 from kb.runs import excerpts, regressions
-from kb.runs.attribution import Attribution, answer_both_audiences, standing_symptoms
+from kb.runs.attribution import Attribution, answer_both_audiences, current_symptoms
 from kb.runs.excerpt_index import ExcerptIndex, terms_of
 from kb.search.lookup import match_errors
 
@@ -22,7 +22,7 @@ _FEW_BUGS = 200
 _NOTES = 2000
 _BATCH = 20
 _LEAST_SHARED = 0.25
-_LULL, _LONGEST_WAIT = timedelta(seconds=5), timedelta(minutes=10)
+_QUIET_TIME, _LONGEST_WAIT = timedelta(seconds=5), timedelta(minutes=10)
 
 
 def is_behind() -> bool:
@@ -35,7 +35,11 @@ def follow_changed_bugs() -> bool:
         return False
     changed = {pk for note in notes for pk in note.bug_ids}
     now = timezone.now()
-    if len(changed) > _FEW_BUGS and now - notes[-1].noted < _LULL and now - notes[0].noted < _LONGEST_WAIT:
+    if (
+        len(changed) > _FEW_BUGS
+        and now - notes[-1].noted < _QUIET_TIME
+        and now - notes[0].noted < _LONGEST_WAIT
+    ):
         return False  # An import is under way. Once at its end is enough.
     with skipped_on_error("the excerpts of changed bugs"):
         _queue_rematches(
@@ -44,14 +48,12 @@ def follow_changed_bugs() -> bool:
     with skipped_on_error("the sightings of changed bugs"):
         sightings = Sighting.objects.all()
         is_few = len(changed) <= _FEW_BUGS
-        regressions.review(sightings.filter(bug__in=_with_relatives(changed)) if is_few else sightings)
+        regressions.review_sightings(
+            sightings.filter(bug__in=with_relatives(changed)) if is_few else sightings
+        )
     regressions.close_unsupported()
     ChangedBugs.objects.filter(pk__in=[note.pk for note in notes]).delete()
     return True
-
-
-def _with_relatives(bug_ids: Collection[int]) -> set[int]:
-    return {*bug_ids, *members(ties_around(bug_ids))}
 
 
 def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
@@ -59,7 +61,7 @@ def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
         return []
     if len(bug_ids) > _FEW_BUGS:
         return excerpts.unexpired_excerpts().values_list("pk", flat=True)
-    bug_ids = _with_relatives(bug_ids)
+    bug_ids = with_relatives(bug_ids)
     symptoms = list(Symptom.objects.filter(bug__in=bug_ids))
     if any(symptom.is_signature for symptom in symptoms):
         return excerpts.unexpired_excerpts().values_list("pk", flat=True)
@@ -97,12 +99,12 @@ def rematch_queued_excerpts() -> bool:
 
 
 def _match_again(excerpt: Excerpt) -> None:
-    reading = answer_both_audiences(partial(match_errors, excerpt.text))
-    found = reading.attributions()
-    _withdraw(excerpt, found, reading.insider.dismissed)
+    answers = answer_both_audiences(partial(match_errors, excerpt.text))
+    found = answers.attributions()
+    _withdraw(excerpt, found, answers.insider.dismissed)
     for attribution in found:
         _attribute(excerpt, attribution)
-    regressions.review(excerpt.sightings.all())
+    regressions.review_sightings(excerpt.sightings.all())
 
 
 def _withdraw(excerpt: Excerpt, found: list[Attribution], dismissed: Collection[int]) -> None:
@@ -110,7 +112,7 @@ def _withdraw(excerpt: Excerpt, found: list[Attribution], dismissed: Collection[
     sightings = excerpt.sightings.exclude(bug__in=[each.bug_id for each in found])
     sightings.filter(bug__in=dismissed).delete()
     claims = set(sightings.values_list("bug", "symptom").distinct())
-    for bug_id, symptom in claims - standing_symptoms({bug_id for bug_id, _ in claims}).keys():
+    for bug_id, symptom in claims - current_symptoms({bug_id for bug_id, _ in claims}).keys():
         sightings.filter(bug=bug_id, symptom=symptom).delete()
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from kb.answers.clipping import clipped, clipped_line
+from kb.answers.clipping import EXCERPT_LENGTH, MOST_MATCHED_LINES, clipped, clipped_line
 from kb.logs.parsed_log import LogLines
 from kb.models import Bug, Symptom
 from kb.models.visibility import Viewer
@@ -20,8 +20,6 @@ from kb.search.lookup import match_errors
 from kb.search.matches import Answer, AnsweredFailure, Confidence, Disagreement, Match, MatchedLine
 
 Rewrite = Callable[[str], str]
-_EXCERPT_LENGTH = 8000
-_MATCHED_LINES = 30
 _MOST_MATCHED_AGAIN = 20
 
 
@@ -39,7 +37,7 @@ class SavedMatch(BaseModel):
 
     @classmethod
     def of(cls, found: Match) -> Self:
-        shown = (clipped_line(*line) for line in found.lines[:_MATCHED_LINES])
+        shown = (clipped_line(*line) for line in found.lines[:MOST_MATCHED_LINES])
         return cls.model_validate(
             vars(found)
             | {
@@ -69,7 +67,7 @@ class SavedFailure(BaseModel):
         }
         details |= {
             "headline": clipped(failure.headline),
-            "excerpt": clipped(failure.excerpt, _EXCERPT_LENGTH),
+            "excerpt": clipped(failure.excerpt, EXCERPT_LENGTH),
         }
         return cls(details=details, matches=list(map(SavedMatch.of, failure.matches)))
 
@@ -130,7 +128,7 @@ class SavedAnswer(BaseModel):
         for each in self.failures:
             failure = each.failure([found for found in map(restore, each.matches) if found])
             if room and failure.verdict != "known" and has_news:
-                failure, room = _with_news(failure, viewer, saved, self.ruled_out), room - 1
+                failure, room = _with_new_matches(failure, viewer, saved, self.ruled_out), room - 1
             failures.append(failure)
         lines = LogLines(self.lines, self.line_count)
         return Answer(
@@ -160,7 +158,7 @@ def _restorer(matches: Sequence[SavedMatch], viewer: Viewer) -> Callable[[SavedM
     return restore
 
 
-def _with_news(
+def _with_new_matches(
     failure: AnsweredFailure, viewer: Viewer, saved: datetime, ruled_out: frozenset[int]
 ) -> AnsweredFailure:
     """Only a bug that has changed since can be news: the others were weighed against the whole log."""

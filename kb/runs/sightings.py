@@ -13,8 +13,8 @@ from kb.models import Bug, Symptom, User
 from kb.models.runs import RunCount, Sighting
 from kb.models.visibility import Viewer, sees_restricted
 from kb.runs import regressions
-from kb.runs.attribution import standing_symptoms
-from kb.runs.counts import counts_in_shares
+from kb.runs.attribution import current_symptoms
+from kb.runs.counts import relevant_product_test
 from kb.runs.periods import first_day
 from kb.runs.targets import target_of
 from kb.versions import sort_key
@@ -95,7 +95,7 @@ def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
             each.reports += reports
 
     counts = RunCount.objects.filter(day__range=(since, max(by_day)))
-    could_show = counts_in_shares(bug, {product for _, product, _, _, hits, *_ in seen if hits})
+    could_show = relevant_product_test(bug, {product for _, product, _, _, hits, *_ in seen if hits})
     products = counts.values_list("product", flat=True).distinct()
     counts = counts.filter(product__in=list(filter(could_show, products)))
     sums = Sum("runs"), Sum("failed")
@@ -135,7 +135,7 @@ def _add_runs(frequencies: list[HitFrequency | None], runs: int, failed: int) ->
 
 def _too_broad(bug: Bug, sightings: QuerySet[Sighting], viewer: Viewer) -> list[OverbroadSymptom]:
     """The symptoms that passing runs show too. One that has since been edited is no longer blamed."""
-    standing = standing_symptoms([bug.pk])
+    standing = current_symptoms([bug.pk])
     broad = [
         OverbroadSymptom(standing[bug.pk, digest], runs)
         for digest, runs in sightings.filter(harmless=True).values_list("symptom").annotate(runs=HITS)
@@ -153,5 +153,5 @@ def report_hit(bug: Bug, person: User, product: str = "", version: str = "", pla
     target = target_of(product, version, platform)
     with transaction.atomic():
         sighting, is_new = bug.sightings.get_or_create(person=person, day=timezone.localdate(), target=target)
-        regressions.review(Sighting.objects.filter(pk=sighting.pk))
+        regressions.review_sightings(Sighting.objects.filter(pk=sighting.pk))
     return is_new

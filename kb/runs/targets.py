@@ -10,7 +10,7 @@ from kb.models.catalog import scheme_of
 from kb.models.runs import Target
 from kb.models.visibility import Viewer
 from kb.verdicts.stored import evidence_for, verdicts_for
-from kb.verification.builds import branch_of_build, build_order, spelled
+from kb.verification.builds import branch_of_build, build_order, plain_build
 from kb.versions import branch_of
 from kb.versions.evidence import Evidence
 from kb.versions.names import USUAL_PLATFORM_NAMES, name_key
@@ -23,9 +23,9 @@ def target_of(product: str, build: str, platform: str, *, build_is_read: bool = 
     product, build, platform = (scrub(each).strip()[:200] for each in (product, build, platform))
     known = Product.objects.named(product) if product else Product.objects.named_in(build)
     # Where no product is known, the name before a version is all that tells whose version it is.
-    build = spelled(build, known) if known else build
+    build = plain_build(build, known) if known else build
     platform = platform and _usual_platform(platform)
-    branch = branch_of_build(build if product else spelled(build, known), scheme_of(known))
+    branch = branch_of_build(build if product else plain_build(build, known), scheme_of(known))
     return Target.objects.get_or_create(
         product=str(known or product),
         build=build,
@@ -46,7 +46,7 @@ def _usual_platform(name: str) -> str:
 def version_for(bug: Bug, target: Target) -> str:
     """The target's build, unless it is another product's."""
     read = frozenset(["version"] * target.build_is_read)
-    return spelled(Setup(target.product, target.build, read=read).version_of(bug.product), bug.product)
+    return plain_build(Setup(target.product, target.build, read=read).version_of(bug.product), bug.product)
 
 
 def should_have_fix(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:

@@ -34,7 +34,7 @@ def add_as_bug(excerpt: Excerpt, user: User) -> tuple[Bug, bool]:
     with one_writer():
         for each in likely_bugs(excerpt, user):
             if each.confidence == Confidence.KNOWN:
-                excerpts.queue_rematch(inbox.members([excerpt.group or excerpt.pk]))
+                excerpts.queue_rematch(inbox.same_group_as(excerpt))
                 return each.bug, False
         return create_bug(_draft(excerpt, user), user), True
 

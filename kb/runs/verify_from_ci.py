@@ -15,7 +15,7 @@ from kb.models import Bug, Verification
 from kb.models.catalog import scheme_of
 from kb.models.runs import Run, Target
 from kb.models.visibility import Viewer
-from kb.runs.counts import counts_in_shares
+from kb.runs.counts import relevant_product_test
 from kb.runs.periods import MONTH, start_of
 from kb.runs.sightings import FAILED_HITS, HITS
 from kb.runs.targets import should_have_fix, version_for
@@ -24,8 +24,8 @@ from kb.verification.confidence import Rate, proof, rate_of
 from kb.versions import branch_of, sort_key
 
 Result = Verification.Result
-_NAMED = 10
-_LOOKED_BACK = 200
+_JOBS_NAMED = 10
+_SIGHTINGS_READ = 200
 _JOBS_SPAN = timedelta(days=90)
 
 
@@ -56,7 +56,7 @@ class CiSearch:
         return Result.VERIFIED if self.rate.is_proof(self.clean) else Result.INCONCLUSIVE
 
     @property
-    def proof(self) -> str:
+    def summary(self) -> str:
         if self.hits:
             return f"Runs that still hit the bug: {self.hits:,} of {self.clean + self.hits:,}."
         return proof(self.clean, self.rate) if self.clean else "No run passed."
@@ -64,10 +64,10 @@ class CiSearch:
     def verification(self) -> dict[str, str | int]:
         """The fields of the verification that it amounts to."""
         builds = self.builds[0] if len(self.builds) == 1 else f"{self.builds[0]} to {self.builds[-1]}"
-        jobs = ", ".join(self.jobs[:_NAMED])[:1000] + ", …" * (len(self.jobs) > _NAMED)
+        jobs = ", ".join(self.jobs[:_JOBS_NAMED])[:1000] + ", …" * (len(self.jobs) > _JOBS_NAMED)
         steps = [
             f"Searched the runs of {jobs or 'all jobs'} on {builds} in the last {self.days} days.",
-            self.proof,
+            self.summary,
             f"Left out for failing in another way: {self.left_out:,}." * bool(self.left_out),
         ]
         return {
@@ -94,16 +94,16 @@ class _Count(NamedTuple):
 def ci_searches(bug: Bug, viewer: Viewer, days: int, first_fixed: str = "") -> list[CiSearch]:
     """`first_fixed` names a build from which on its branch has the fix, where the record does not say."""
     scheme = scheme_of(bug.product)
-    telling = _TellingRuns(bug, viewer, _fixed_builds(bug, viewer, first_fixed, scheme))
-    counts = telling.counts(timezone.localdate(), days, fixed=True)
-    rates, stated = (telling.rates(), rate_of(bug, viewer)) if counts else ({}, None)
+    relevant = _RelevantRuns(bug, viewer, _fixed_builds(bug, viewer, first_fixed, scheme))
+    counts = relevant.counts(timezone.localdate(), days, fixed=True)
+    rates, stated = (relevant.rates(), rate_of(bug, viewer)) if counts else ({}, None)
     searches: dict[tuple[str, str], CiSearch] = {}
     for target, runs, failed, hits, failed_hits in sorted(
         counts, key=lambda each: sort_key(each.target.build, scheme)
     ):
         key = target.branch, target.platform
         search = searches.setdefault(
-            key, CiSearch(*key, days, telling.jobs, rate=rates.get(target.platform, stated))
+            key, CiSearch(*key, days, relevant.jobs, rate=rates.get(target.platform, stated))
         )
         search.builds.append(target.build)
         search.hits += hits
@@ -113,7 +113,7 @@ def ci_searches(bug: Bug, viewer: Viewer, days: int, first_fixed: str = "") -> l
     return list(reversed(searches.values()))
 
 
-class _TellingRuns:
+class _RelevantRuns:
     """The runs that could show a bug. A job or a platform that never had it says nothing of its fix."""
 
     def __init__(self, bug: Bug, viewer: Viewer, is_fixed: Callable[[Target], bool]) -> None:
@@ -124,11 +124,11 @@ class _TellingRuns:
             seen = list(lately.values_list("run__name", "target__platform", "target__product").distinct())
             self.jobs = sorted({job for job, _, _ in seen})
             self._platforms = {platform for _, platform, _ in seen}
-            self._could_show = counts_in_shares(bug, {product for _, _, product in seen})
+            self._could_show = relevant_product_test(bug, {product for _, _, product in seen})
         else:
             names = Target.objects.values_list("platform", flat=True).distinct()
             self.jobs = []
-            self._could_show = counts_in_shares(bug, ())
+            self._could_show = relevant_product_test(bug, ())
             self._platforms = {
                 name for name in names if not check_version(bug, "", name, viewer).platform_note
             }
@@ -153,7 +153,9 @@ class _TellingRuns:
     def rates(self) -> dict[str, Rate]:
         """By platform, how often the bug hit unfixed runs, in the month up to the last that did."""
         latest = (
-            self._sightings.filter(regression=None).select_related("target").order_by("-day")[:_LOOKED_BACK]
+            self._sightings.filter(regression=None)
+            .select_related("target")
+            .order_by("-day")[:_SIGHTINGS_READ]
         )
         last = next((each.day for each in latest if not self._is_fixed(each.target)), None)
         hits, runs = Counter[str](), Counter[str]()

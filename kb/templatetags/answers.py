@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 
 from django import template
-from django.utils.html import escape, format_html_join
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
 
 from kb.models.verification import QaState
 from kb.report import wording
-from kb.report.excerpts import shortened
 from kb.report.grouping import foremost
 from kb.report.schema import FailureReport, Line
+from kb.report.shortening import shortened
+from kb.templatetags.search import highlighted
 
 register = template.Library()
 register.filter("failure_place", wording.place)
@@ -49,7 +50,7 @@ def with_retold(failures: Iterable[FailureReport]) -> list[tuple[FailureReport, 
     """Each failure, and whether all its known bugs have been described for an earlier one."""
     told: set[int] = set()
     return [
-        (failure, {wording.is_retold(match, told) for match in failure.leading} == {True})
+        (failure, {wording.was_described(match, told) for match in failure.leading} == {True})
         for failure in failures
     ]
 
@@ -63,14 +64,4 @@ def qa_label(state: str) -> str:
 def log_lines(lines: Iterable[Line]) -> SafeString:
     """The rows of a `.log` block, with what matched highlighted."""
     row = '<div data-line="{}"><span>{}</span></div>'
-    return format_html_join("", row, ((line.number, _highlighted(line)) for line in lines))
-
-
-def _highlighted(line: Line) -> SafeString:
-    parts, position = [], 0
-    for start, end in sorted(line.spans):
-        start = max(start, position)
-        if start < end:
-            parts += [escape(line.text[position:start]), "<mark>", escape(line.text[start:end]), "</mark>"]
-            position = end
-    return mark_safe("".join([*parts, escape(line.text[position:])]))
+    return format_html_join("", row, ((line.number, highlighted(line.text, line.spans)) for line in lines))

@@ -12,8 +12,8 @@ from kb.browsing.rows import BugRow
 from kb.models import Product
 from kb.models.verification import QaState
 from kb.report import wording
-from kb.report.excerpts import cut
 from kb.report.schema import BugSummary
+from kb.report.shortening import cut
 from kb.templatetags.search import highlighted
 
 register = template.Library()

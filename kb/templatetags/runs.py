@@ -56,7 +56,7 @@ def bug_sightings(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
 def open_regressions(
     context: template.RequestContext, bug: Bug | None = None
 ) -> list[regressions.RegressionSummary]:
-    raised = regressions.open_to(context.request.user)
+    raised = regressions.open_regressions_for(context.request.user)
     return regressions.summaries(raised.filter(bug=bug) if bug else raised[:_IN_QUEUE], context.request.user)
 
 
@@ -67,7 +67,7 @@ def to_share(
     """A paste is read again for each reader. Of a longer log, what was read from it is shared instead."""
     names = {"product", "version", "platform"} - set(report.setup.read if paste else ())
     setup = {name: getattr(report.setup, name) for name in names}
-    shown = (line for stretch, _ in log if stretch.state == "open" for line in stretch.lines)
+    shown = (line for part, _ in log if part.state == "open" for line in part.lines)
     return Draft(paste, **setup, answer=None if paste else SavedAnswer.of(answer, shown)).fields
 
 

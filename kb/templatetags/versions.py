@@ -35,7 +35,7 @@ def bug_versions(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
         "bug": bug,
         "version": version,
         "platform": platform,
-        "finding": check_version(bug, version, platform, request.user),
+        "checked": check_version(bug, version, platform, request.user),
         "tracks": tracks_of(evidence, dates),
     }
 

@@ -12,7 +12,7 @@ from kb.versions.version import Stage
 _COMMIT = re.compile("[0-9a-f]{7,64}")
 
 
-def spelled(build: str, product: Product | None) -> str:
+def plain_build(build: str, product: Product | None) -> str:
     """Turns "OCP 4.15.0" into 4.15.0, as verdicts do. The other functions here take this spelling."""
     return plain_spelling(build, product.names if product else None)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.models import Platform, Verification
 from kb.verification.builds import newest_first
-from kb.verification.rules import Cell, Standing
+from kb.verification.rules import Cell, QaStanding
 
 
 class BuildRow(NamedTuple):
@@ -24,7 +24,7 @@ class Matrix(NamedTuple):
     branches: list[BranchRows]
 
 
-def matrix_of(standing: Standing) -> Matrix:
+def matrix_of(standing: QaStanding) -> Matrix:
     """The newest branch and build come first."""
     named = {each.platform for each in standing.cells} | {each.platform for each in standing.checks}
     platforms = sorted(named, key=lambda platform: (not platform, str(platform).casefold()))

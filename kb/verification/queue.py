@@ -14,7 +14,7 @@ from kb.versions import Version
 _OPEN = (QaState.FAILED, QaState.UNTESTED, QaState.REPRODUCED, QaState.INCONCLUSIVE)
 
 
-def waiting(
+def bugs_awaiting_qa(
     viewer: Viewer,
     product: Product | None = None,
     version: Version | None = None,

@@ -35,7 +35,9 @@ def overturns(failure: Verification, passed: Verification, scheme: str) -> bool:
     return _recorded_order(failure) > _recorded_order(passed)
 
 
-def decide(checks: Iterable[Verification], scheme: str) -> tuple[QaState, Verification | None]:
+def state_and_deciding_record(
+    checks: Iterable[Verification], scheme: str
+) -> tuple[QaState, Verification | None]:
     """The state that these records, all for one branch and platform, add up to."""
     latest_first = sorted(checks, key=_recorded_order, reverse=True)
     failures = [check for check in latest_first if check.result in (Result.FAILED, Result.REPRODUCED)]
@@ -52,7 +54,7 @@ def decide(checks: Iterable[Verification], scheme: str) -> tuple[QaState, Verifi
     return QaState.UNTESTED, None
 
 
-def combined(cells: Collection[Cell]) -> QaState:
+def combined_state(cells: Collection[Cell]) -> QaState:
     states = {cell.state for cell in cells}
     if QaState.FAILED in states:
         return QaState.FAILED
@@ -65,7 +67,7 @@ def combined(cells: Collection[Cell]) -> QaState:
 
 
 @dataclass(frozen=True)
-class Standing:
+class QaStanding:
     """One bug's standing records, beside the branches and platforms that its fix is meant for."""
 
     checks: Sequence[Verification] = ()
@@ -75,7 +77,7 @@ class Standing:
 
     @property
     def state(self) -> QaState:
-        return combined(self.cells)
+        return combined_state(self.cells)
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -114,10 +116,10 @@ class Standing:
         cells = []
         for platform in dict.fromkeys(platforms):
             own = [check for check in checks if platform and check.platform == platform]
-            state, check = decide(own, self.scheme)
+            state, check = state_and_deciding_record(own, self.scheme)
             # A pass that names no platform does not clear a failure that names one.
             if state != QaState.FAILED:
-                state, check = decide([*own, *general], self.scheme)
+                state, check = state_and_deciding_record([*own, *general], self.scheme)
             is_meant = platform in self.platforms or not self.platforms
             cells.append(Cell(branch, platform, state, check, is_due and is_meant))
         return cells

@@ -13,7 +13,7 @@ from kb.verdicts.releases import read_build
 from kb.verdicts.stored import evidence_for
 from kb.verification import release_scope
 from kb.verification.builds import build_order, version_of
-from kb.verification.rules import Cell, Standing, combined
+from kb.verification.rules import Cell, QaStanding, combined_state
 from kb.verification.states import standings
 from kb.versions import Version
 from kb.versions.typed import UnclearVersionError
@@ -87,7 +87,9 @@ def bug_standings(
                 # An erratum may ship another product's bug, which is tested on that product's builds.
                 cells = in_release or (_untested(release) if is_own else _without_unreadable(standing).cells)
             rows.append(
-                BugStanding(bug, combined(cells), _worth_showing(cells) or cells, bool(standing.platforms))
+                BugStanding(
+                    bug, combined_state(cells), _worth_showing(cells) or cells, bool(standing.platforms)
+                )
             )
     return rows
 
@@ -96,13 +98,13 @@ def _untested(release: Version) -> list[Cell]:
     return [Cell(str(release.branch), None, QaState.UNTESTED, None, is_due=True)]
 
 
-def _without_unreadable(standing: Standing) -> Standing:
+def _without_unreadable(standing: QaStanding) -> QaStanding:
     return replace(
         standing, checks=[each for each in standing.checks if not standing.is_unreadable_pass(each)]
     )
 
 
-def _cells_in(release: Version, standing: Standing, shipped: Sequence[Version]) -> list[Cell]:
+def _cells_in(release: Version, standing: QaStanding, shipped: Sequence[Version]) -> list[Cell]:
     """The cells of the release's branch. A pass on a later build proves nothing about this release."""
     scheme, branch = standing.scheme, str(release.branch)
     first_fixed = next((fix.text for fix in shipped if fix.branch == release.branch), "")

@@ -10,8 +10,8 @@ from kb.models.catalog import scheme_of
 from kb.models.inserting import insert_rows
 from kb.models.verification import QaCell, QaState, QaSummary
 from kb.models.visibility import Operator, Viewer, sees_restricted
-from kb.verification.builds import spelled
-from kb.verification.rules import Standing
+from kb.verification.builds import plain_build
+from kb.verification.rules import QaStanding
 from kb.versions import branch_of
 
 FIX_VERSIONS = (AffectedVersion.Kind.FIXED_IN, AffectedVersion.Kind.TARGETS)
@@ -21,7 +21,7 @@ def state_column(viewer: Viewer) -> str:
     return "insider_state" if sees_restricted(viewer) else "public_state"
 
 
-def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, Standing]:
+def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, QaStanding]:
     """What the viewer may know of each bug, in a fixed number of queries."""
     known = Product.objects.in_bulk()
     products = {
@@ -32,27 +32,27 @@ def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, Standing]:
     records = Verification.objects.visible_to(viewer).standing().filter(bug__in=schemes)
     for check in records.select_related("platform").defer("steps", "evidence_log"):
         # A verification is never saved again, so these changes stay in memory.
-        check.build = spelled(check.build, products[check.bug_id])
+        check.build = plain_build(check.build, products[check.bug_id])
         if check.platform and check.platform.means_all:
             check.platform = None
         checks[check.bug_id].append(check)
     stated = AffectedVersion.objects.filter(bug__in=schemes, kind__in=FIX_VERSIONS)
     for pk, version in stated.values_list("bug", "version"):
-        branches[pk].add(branch_of(spelled(version, products[pk]), schemes[pk]))
+        branches[pk].add(branch_of(plain_build(version, products[pk]), schemes[pk]))
     errata = BugErratum.objects.visible_to(viewer).filter(bug__in=schemes, suggested=False)
     for pk, version, shipped in errata.values_list(
         "bug", "erratum__release__version", "erratum__release__product"
     ):
         # An erratum for another product has that product's version.
         if shipped in known and known[shipped].is_same_as(products[pk] or known[shipped]):
-            branches[pk].add(branch_of(spelled(version, known[shipped]), schemes[pk]))
+            branches[pk].add(branch_of(plain_build(version, known[shipped]), schemes[pk]))
     for row in (
         Bug.platforms.through.objects.filter(bug__in=bug_ids).select_related("platform").order_by("pk")
     ):
         if not row.platform.means_all:
             platforms[row.bug_id].append(row.platform)
     return {
-        pk: Standing(checks[pk], frozenset(branches[pk] - {""}), platforms[pk], scheme)
+        pk: QaStanding(checks[pk], frozenset(branches[pk] - {""}), platforms[pk], scheme)
         for pk, scheme in schemes.items()
     }
 

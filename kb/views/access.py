@@ -11,6 +11,10 @@ from kb.accounts.middleware import is_from_a_program
 from kb.environment import is_address, is_loopback
 
 
+def route_name(request: HttpRequest) -> str:
+    return request.resolver_match.view_name if request.resolver_match else ""
+
+
 def is_exposed(request: HttpRequest) -> bool:
     """False only for a request made on this machine to a server that nobody has opened up."""
     proxied = "HTTP_X_FORWARDED_FOR" in request.META or "HTTP_FORWARDED" in request.META

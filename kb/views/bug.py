@@ -7,9 +7,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from kb.accounts.guards import visible_bug
-from kb.answers.customers import reply_about
+from kb.answers.customer_replies import customer_reply_about
 from kb.answers.details import details_of
-from kb.editing.symptom_warnings import left_unmatched
+from kb.editing.symptom_warnings import unmatched_symptoms_note
 from kb.models import Bug, BugLink
 from kb.models.visibility import Viewer
 from kb.report.schema import BugDetails
@@ -47,10 +47,10 @@ def bug_page(request: HttpRequest, pk: int) -> HttpResponse:
         "details": details,
         "has_fix": bool(details.fixes or details.errata or details.fixed_in),
         "asks_for_version": bool(version) or _depends_on_version(details),
-        "customer_reply": reply_about(bug, version),
+        "customer_reply": customer_reply_about(bug, version),
         "is_written_up": bool(bug.cause or bug.solution),
         "symptoms": (symptoms := list(bug.symptoms.visible_to(viewer))),
-        "left_unmatched": left_unmatched(symptoms, bug.body),
+        "left_unmatched": unmatched_symptoms_note(symptoms, bug.body),
         "fixes": bug.fixes.visible_to(viewer).select_related("fix"),
         "errata": bug.errata.visible_to(viewer).select_related("erratum__release"),
         "verified": verified.defer("evidence_log", "steps"),

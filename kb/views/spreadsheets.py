@@ -22,7 +22,7 @@ def _chunks(rows: Iterable[Iterable[str]]) -> Iterator[str]:
     # Quotes keep a cell whole where the list separator is a semicolon.
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL)
     for row in rows:
-        writer.writerow([cell if cell[:1].isalnum() else _inert(cell) for cell in row])
+        writer.writerow([cell if cell[:1].isalnum() else _defused_formula(cell) for cell in row])
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()
             buffer.seek(0)
@@ -30,5 +30,5 @@ def _chunks(rows: Iterable[Iterable[str]]) -> Iterator[str]:
     yield buffer.getvalue()
 
 
-def _inert(text: str) -> str:
+def _defused_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")) else text

@@ -4,9 +4,9 @@ from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 
 from kb.models import Bug, BugErratum
-from kb.models.activity import LastChange
 from kb.models.history import MergedBug
 from kb.models.inserting import insert_rows, insert_values
+from kb.models.last_change import LastChange
 from kb.models.locking import one_writer
 from kb.records import BugKey, ErratumRecord, Record
 from kb.search.analyses import Analyses

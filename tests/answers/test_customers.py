@@ -1,7 +1,7 @@
 import pytest
 
 from kb import starter
-from kb.answers.customers import reply_about
+from kb.answers.customer_replies import customer_reply_about
 from kb.models.trackers import Tracker
 
 pytestmark = pytest.mark.django_db
@@ -115,14 +115,14 @@ def test_a_link_that_a_customer_cannot_open_is_left_out(add_known, url):
     Tracker.objects.create(
         name="a", kind="jira", address="https://synced.example.org", token_variable="A_TOKEN"
     )
-    assert "http" not in reply_about(add_known(url=url))
+    assert "http" not in customer_reply_about(add_known(url=url))
 
 
 @pytest.mark.parametrize("is_public", [True, False])
 def test_the_page_here_is_linked_only_on_a_public_site(add_known, settings, is_public):
     settings.SITE_URL, settings.PUBLIC = "https://known.example.org", is_public
     bug = add_known()
-    assert (f"https://known.example.org/bugs/{bug.pk}/" in reply_about(bug)) == is_public
+    assert (f"https://known.example.org/bugs/{bug.pk}/" in customer_reply_about(bug)) == is_public
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_the_page_here_is_linked_only_on_a_public_site(add_known, settings, is_p
     ],
 )
 def test_it_has_no_markup_and_its_commands_are_whole(add_known, written, sent):
-    assert f"What to do now:\n{sent}\n" in reply_about(add_known(workaround=written))
+    assert f"What to do now:\n{sent}\n" in customer_reply_about(add_known(workaround=written))
 
 
 def test_the_answer_for_colleagues_marks_the_restricted_parts_of_a_public_bug(client, add_known, add_user):

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb.answers.clipping import LINE_LENGTH, clipped_line
-from kb.answers.folded_log import fold
+from kb.answers.folded_log import fold_log
 from kb.report.schema import FailureReport
 
 
 def folded(length, *places):
     failures = [FailureReport("none", place, "", "", "", 1, False, False, []) for place in places]
-    return fold(
+    return fold_log(
         [f"line {number}" for number in range(1, length + 1)],
         SimpleNamespace(failures=failures, is_lookup=False),
     )

@@ -25,7 +25,7 @@ def fill():
     from kb.models.deliveries import Webhook
     from kb.models.trackers import Tracker
     from kb.records import CommentRecord, Record
-    from kb.report.jobs import Job, Log, Stated
+    from kb.report.jobs import Job, Log, StatedSetup
     from kb.runs import background, sharing
     from kb.runs.recording import record
     from kb.writing import remove
@@ -49,7 +49,12 @@ def fill():
     change_bug(bug, qa, lambda old: old.but(workaround="Restart the ledger.", comments=(comment,)))
     remove([create_bug(Record(id="new", title="Added by mistake"), qa)])
     for number, log in enumerate([ERROR, "panic: the disk went away"]):
-        record(Job("nightly", "", str(number), "failed", None), [Log(log)], Stated("Widget", "2.4.3", ""), qa)
+        record(
+            Job("nightly", "", str(number), "failed", None),
+            [Log(log)],
+            StatedSetup("Widget", "2.4.3", ""),
+            qa,
+        )
     background.catch_up()
     sharing.share(sharing.Draft(ERROR), qa)
     Tracker.objects.create(name="widget", kind="bugzilla", address="https://bugs.example.com")

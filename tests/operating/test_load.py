@@ -11,9 +11,9 @@ from django.db import OperationalError, connection
 
 from kb.importing import importer
 from kb.importing.importer import Importer
-from kb.models import Bug, locking, precedence
+from kb.models import Bug, locking, write_priority
 from kb.models.locking import BulkWriter, has_waiting_writer, one_writer
-from kb.models.precedence import giving_way, going_first
+from kb.models.write_priority import with_write_priority, yielding_to_writes
 from kb.operating.request_threads import with_thread_pools
 from kb.records import Record
 from kb.writing import Author
@@ -114,13 +114,13 @@ def test_a_read_gives_way_to_a_write_but_not_for_long(transactional_db):
     is_writing, has_read = threading.Event(), threading.Event()
 
     def write():
-        with going_first():
+        with with_write_priority():
             is_writing.set()
             assert has_read.wait(60)
 
     writer = in_thread(write)
     assert is_writing.wait(60)
-    with giving_way():
+    with yielding_to_writes():
         assert [Bug.objects.count() for _ in range(1000)] == [0] * 1000
     has_read.set()
     writer.join()
@@ -130,14 +130,14 @@ def test_reads_give_no_way_to_a_lone_write_that_waits_for_the_lock(transactional
     writes = []
 
     def write():
-        with going_first() as request:
+        with with_write_priority() as request:
             writes.append(request)
             add_bug()
 
     with one_writer():
         person = in_thread(write)
         until(has_waiting_writer)
-        assert precedence.may_read()
+        assert write_priority.may_read()
     person.join()
     assert writes[0].seconds_at_the_lock > 0
     assert Bug.objects.count() == 1
@@ -156,10 +156,10 @@ def test_reads_give_no_way_to_a_lone_write_that_waits_for_the_lock(transactional
     ],
 )
 def test_reads_give_way_only_where_that_helps(monkeypatch, writes, may_read):
-    monkeypatch.setattr(precedence, "time", SimpleNamespace(monotonic=lambda: 100))
-    pending = {precedence.WriteRequest(state == "waits", 100 - seconds) for state, seconds in writes}
-    monkeypatch.setattr(precedence, "_writes", pending)
-    assert precedence.may_read() == may_read
+    monkeypatch.setattr(write_priority, "time", SimpleNamespace(monotonic=lambda: 100))
+    pending = {write_priority.WriteRequest(state == "waits", 100 - seconds) for state, seconds in writes}
+    monkeypatch.setattr(write_priority, "_writes", pending)
+    assert write_priority.may_read() == may_read
 
 
 def test_a_write_says_how_long_it_waited():

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from kb.models.runs import Run
 from kb.models.visibility import Operator
-from kb.report.jobs import Job, Log, Stated
+from kb.report.jobs import Job, Log, StatedSetup
 from kb.runs import inbox
 from kb.runs.periods import first_day
 from kb.runs.recording import record
@@ -40,7 +40,7 @@ def report(
         finished=timezone.now() - timedelta(days=days_ago),
     )
     reply = record(
-        job, [Log(log_with(*errors), "build.log", kind)], Stated(product, build, platform), Operator()
+        job, [Log(log_with(*errors), "build.log", kind)], StatedSetup(product, build, platform), Operator()
     )
     return Run.objects.get(pk=reply.run.id)
 
@@ -53,7 +53,8 @@ def change(bug, **fields):
 def waiting(viewer=ANYONE):
     since = first_day(30)
     return [
-        (group.excerpt.headline, group.runs) for group in inbox.groups_of(inbox.waiting(viewer, since), since)
+        (group.excerpt.headline, group.runs)
+        for group in inbox.groups_of(inbox.unexplained_tallies(viewer, since), since)
     ]
 
 

@@ -22,7 +22,7 @@ def record(bug, add_user):
 
 def open_ones(viewer=ANYONE):
     background.catch_up()
-    return regressions.summaries(regressions.open_to(viewer), viewer)
+    return regressions.summaries(regressions.open_regressions_for(viewer), viewer)
 
 
 def state(viewer=ANYONE):

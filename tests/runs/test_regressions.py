@@ -15,7 +15,7 @@ def raised():
     background.catch_up()
     return [
         (each.regression.branch, each.runs, each.people)
-        for each in regressions.summaries(regressions.open_to(ANYONE), ANYONE)
+        for each in regressions.summaries(regressions.open_regressions_for(ANYONE), ANYONE)
     ]
 
 

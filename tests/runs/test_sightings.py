@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kb.models.visibility import Operator
 from kb.runs import background, inbox
-from kb.runs.overview import overview_for
+from kb.runs.overview import week_in_ci
 from kb.runs.sightings import report_hit, statistics_of
 from tests.runs.ci import ANYONE, BUSY, DEADLOCK, STALLED, change, log_with, report, waiting
 
@@ -59,7 +59,7 @@ def test_no_share_passes_100_percent(bug, add_user, runs):
                 days_ago=len(errors),
             )
         report_hit(bug, add_user())
-        seen, week = statistics_of(bug, ANYONE, 7), overview_for(ANYONE)
+        seen, week = statistics_of(bug, ANYONE, 7), week_in_ci(ANYONE)
         for each in (seen.total, *seen.by_day.values(), *seen.by_version.values(), week.hitters[0].frequency):
             assert each.hits <= each.runs
             assert each.failed_hits <= each.failed_runs
@@ -104,11 +104,11 @@ def test_a_known_failure_hides_no_new_one_in_the_overview(bug, client):
         1,
         0.25,
     ]
-    assert [(each.bug, each.frequency.hits, each.hits_before) for each in overview_for(ANYONE).hitters] == [
+    assert [(each.bug, each.frequency.hits, each.hits_before) for each in week_in_ci(ANYONE).hitters] == [
         (bug, 2, 1)
     ]
     inbox.set_ignored(partly.occurrences.get(excerpt__text=STALLED).excerpt, True)
-    assert overview_for(ANYONE).explained == 2
+    assert week_in_ci(ANYONE).explained == 2
 
 
 @pytest.mark.parametrize("part", ["bug", "symptom"])
@@ -128,7 +128,7 @@ def test_what_is_restricted_looks_unknown_to_others(add_bug, client, client_of, 
 
     assert (reply["reports"][0]["verdict"], reply["reports"][0]["matches"]) == ("none", [])
     assert (waiting(), waiting(Operator())) == ([(BUSY, 1)], [])
-    assert (overview_for(ANYONE).explained, overview_for(Operator()).explained) == (0, 1)
+    assert (week_in_ci(ANYONE).explained, week_in_ci(Operator()).explained) == (0, 1)
     assert statistics_of(bug, ANYONE, 7) is None
     insider = client_of("reader", reads_restricted=True)
     for address in (
@@ -171,13 +171,13 @@ def test_shares_leave_out_other_products_runs(bug):
     report(platform="AWS")
     for errors in ((), (STALLED,)):
         report(*errors, product="Gadget", platform="AWS")
-    seen, week = statistics_of(bug, ANYONE, 7), overview_for(ANYONE)
+    seen, week = statistics_of(bug, ANYONE, 7), week_in_ci(ANYONE)
     for each in (seen.total, seen.by_platform["AWS"], week.hitters[0].frequency):
         assert (each.share_of_runs, each.share_of_failed_runs) == (1 / 2, 1)
     assert week.runs == 4
 
     report(BUSY, product="Gadget")
-    assert statistics_of(bug, ANYONE, 7).total == overview_for(ANYONE).hitters[0].frequency
+    assert statistics_of(bug, ANYONE, 7).total == week_in_ci(ANYONE).hitters[0].frequency
     assert statistics_of(bug, ANYONE, 7).total.share_of_runs == 2 / 5
 
 

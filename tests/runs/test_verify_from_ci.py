@@ -75,7 +75,7 @@ def test_one_hit_and_one_clean_run_prove_little(bug):
     report(build="1.2.6")
     (search,) = ci_searches(bug, ANYONE, 14)
     assert search.result == "inconclusive"
-    assert search.proof.endswith("(1 of 1 run), the confidence from 1 clean run is 50%; 95% takes 19.")
+    assert search.summary.endswith("(1 of 1 run), the confidence from 1 clean run is 50%; 95% takes 19.")
 
 
 def test_another_products_runs_do_not_thin_the_rate(bug):

@@ -8,7 +8,7 @@ from kb.models import Verification
 from kb.models.verification import QaSummary
 from kb.models.visibility import Operator
 from kb.verification.confidence import Rate, proof, rate_ruled_out
-from kb.verification.rules import decide
+from kb.verification.rules import state_and_deciding_record
 from kb.verification.states import standings
 
 APRIL, MAY = "4.11.0-0.nightly-2022-04-24-085400", "4.11.0-0.nightly-2022-05-25-193227"
@@ -17,7 +17,9 @@ APRIL, MAY = "4.11.0-0.nightly-2022-04-24-085400", "4.11.0-0.nightly-2022-05-25-
 def state_of(*records):
     """Each record is "result build", in the order recorded."""
     parts = (record.partition(" ") for record in records)
-    return decide([Verification(pk=n, result=a, build=b) for n, (a, _, b) in enumerate(parts, 1)], "")[0]
+    return state_and_deciding_record(
+        [Verification(pk=n, result=a, build=b) for n, (a, _, b) in enumerate(parts, 1)], ""
+    )[0]
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from kb import starter
 from kb.answers.folded_log import FoldedPart
-from kb.answers.log_map import map_of, with_failures
-from kb.report.excerpts import shortened
+from kb.answers.log_map import log_map_of, with_failures
 from kb.report.grouping import by_importance
 from kb.report.markdown import as_markdown
 from kb.report.schema import FailureReport, Line, Report, SetupReport, UnreadFile
+from kb.report.shortening import shortened
 
 
 def failure(first, last=None, **fields):
@@ -103,19 +103,19 @@ def test_a_bug_that_explains_two_failures_is_described_once(db, client, rf):
 
 def test_the_map_keeps_each_file_apart_and_in_order():
     answer = report(failure(900, file="b"), failure(51, 100, file="a"), failure(1, file="b"))
-    b, a = map_of(answer, {"a": 100, "b": 1000})
+    b, a = log_map_of(answer, {"a": 100, "b": 1000})
     assert [mark.failure.lines[0] for mark in b.marks] == [1, 900]
     assert [(a.name, mark.start, mark.width) for mark in a.marks] == [("a", 50, 50)]
 
 
 def test_one_failure_in_a_short_paste_needs_no_map():
-    assert map_of(report(failure(2)), {"": 5}) == []
+    assert log_map_of(report(failure(2)), {"": 5}) == []
 
 
 @given(st.lists(st.integers(1, 10**7), min_size=3, max_size=3).map(sorted))
 def test_every_mark_can_be_seen_and_lies_on_the_map(numbers):
     first, last, length = numbers
-    (mark,) = map_of(report(failure(first, last)), {"": length + 60})[0].marks
+    (mark,) = log_map_of(report(failure(first, last)), {"": length + 60})[0].marks
     assert mark.width >= 1
     assert 0 <= mark.start <= mark.start + mark.width <= 100 + 1e-9
 

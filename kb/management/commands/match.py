@@ -9,7 +9,7 @@ from kb.client.errors import UsageError
 from kb.files.bundle import Bundle
 from kb.management.database import prepare_database
 from kb.models.visibility import Operator
-from kb.report.jobs import Job, Reply, Stated
+from kb.report.jobs import Job, Reply, StatedSetup
 from kb.runs.job_answers import answer_files, reports_of
 
 
@@ -17,11 +17,11 @@ class LocalBase:
     def __init__(self) -> None:
         prepare_database()
 
-    def answer(self, bundle: Bundle, stated: Stated, job: str) -> Reply:
+    def answer(self, bundle: Bundle, stated: StatedSetup, job: str) -> Reply:
         answer = answer_files(bundle, Operator(), job=job, on_every_core=True)
         return Reply(reports_of([answer], stated, Operator(), ""))
 
-    def record(self, job: Job, bundle: Bundle, stated: Stated) -> Reply:
+    def record(self, job: Job, bundle: Bundle, stated: StatedSetup) -> Reply:
         # Recording needs the writer and the webhooks, which a look-up should not wait for.
         from kb.runs.recording import InvalidRunError, record
 

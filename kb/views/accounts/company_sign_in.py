@@ -24,7 +24,7 @@ class _ReturnFromProvider(views.OIDCAuthenticationCallbackView):  # type: ignore
         return _failed(self.request, "Company sign-in did not admit you. Try again, or ask an administrator.")
 
 
-def take_step(request: HttpRequest, returning: bool) -> HttpResponse:
+def company_sign_in_step(request: HttpRequest, returning: bool) -> HttpResponse:
     try:
         response: HttpResponse = (_ReturnFromProvider if returning else _RedirectToProvider).as_view()(
             request

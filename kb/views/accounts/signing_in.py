@@ -51,6 +51,6 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
 def company_sign_in(request: HttpRequest, returning: bool = False) -> HttpResponse:
     if not settings.OIDC_ISSUER:
         raise Http404("Company sign-in is not set up.")
-    from kb.views.accounts.company_sign_in import take_step  # Its library is an optional extra.
+    from kb.views.accounts.company_sign_in import company_sign_in_step  # Its library is an optional extra.
 
-    return take_step(request, returning)
+    return company_sign_in_step(request, returning)

@@ -14,7 +14,7 @@ from kb.report.markdown import escaped, link
 from kb.views.spreadsheets import csv_response
 
 
-def filtered(
+def with_bug_filter(
     download: Callable[[HttpRequest, BugFilter], HttpResponseBase],
 ) -> Callable[[HttpRequest], HttpResponseBase]:
     @require_safe
@@ -28,12 +28,12 @@ def filtered(
     return view
 
 
-@filtered
+@with_bug_filter
 def spreadsheet(request: HttpRequest, found: BugFilter) -> HttpResponseBase:
     return csv_response("bugs.csv", table_of(found.ordered(), found.viewer, found.verdict_version))
 
 
-@filtered
+@with_bug_filter
 def release_notes(request: HttpRequest, found: BugFilter) -> HttpResponseBase:
     def lines() -> Iterator[str]:
         yield f"## {escaped(found.description)}\n\n"

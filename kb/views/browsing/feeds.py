@@ -11,9 +11,9 @@ from django.utils.html import escape
 
 from kb.browsing.filters import BugFilter
 from kb.browsing.rows import rows_of
-from kb.models.activity import LastChange
+from kb.models.last_change import LastChange
 from kb.verdicts.cached_counts import cached_count
-from kb.views.browsing.downloads import facts_of, filtered
+from kb.views.browsing.downloads import facts_of, with_bug_filter
 
 _ENTRIES = 50
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -28,7 +28,7 @@ class PagedFeed(Atom1Feed):
             handler.addQuickElement("link", "", {"rel": "next", "href": self.feed["next_url"]})
 
 
-@filtered
+@with_bug_filter
 def feed(request: HttpRequest, found: BugFilter) -> HttpResponse:
     # A tracker's own time may lie years back, and a feed reader would then never show the change.
     changed = LastChange.column_for(found.viewer)

@@ -11,10 +11,11 @@ from kb.accounts.guards import UserRequest, needs, visible_bug
 from kb.editing.bugs import add_comment, create_bug, record_for
 from kb.editing.conflicts import ConflictError
 from kb.editing.draft_duplicates import likely_duplicates
-from kb.editing.duplicates import original_conflict, originals_of, set_original
+from kb.editing.duplicates import original_conflict, set_original
 from kb.editing.history import revisions
 from kb.editing.links import find_bug
 from kb.editing.refusals import RefusedError
+from kb.families import stated_originals
 from kb.limits import FIELD_LIMIT
 from kb.redaction.redact import redact
 from kb.search.matches import Confidence
@@ -114,7 +115,7 @@ def duplicate(request: UserRequest, pk: int) -> HttpResponse:
             told = f"is marked as a duplicate of {original.id}" if original else "stands on its own again"
             messages.success(request, f"This bug {told}.")
             return redirect(bug)
-    originals = originals_of(bug, request.user)
+    originals = stated_originals(bug, request.user)
     form.initial["seen"] = shown = original_conflict(originals).key
     context = {"bug": bug, "form": form, "originals": originals, "shown": shown}
     return render(request, "editing/duplicate.html", context)

@@ -87,7 +87,7 @@ class ListField(forms.Field):
         return self.to_python(self.prepare_value(initial)) != self.to_python(data)
 
 
-class Suggesting(forms.TextInput):
+class SuggestingInput(forms.TextInput):
     """Free text, with values to pick from."""
 
     def __init__(self, suggestions: Iterable[str]) -> None:

@@ -21,7 +21,7 @@ from kb.records import (
 )
 from kb.sources.mining.fixes import change_url
 from kb.versions.names import PLATFORMS
-from kb.views.editing.fields import AddressField, ListField, NameField, Suggesting, TextField
+from kb.views.editing.fields import AddressField, ListField, NameField, SuggestingInput, TextField
 
 _BY_COMMAS = "Separate several with commas."
 _OTHER_BUG = "Its id, or the address of its page here or in a tracker."
@@ -41,7 +41,7 @@ class RecordForm(forms.Form):
         if sees_restricted(user):
             self.fields["restricted"] = restricted
         if "product" in self.fields:
-            self.fields["product"].widget = Suggesting(
+            self.fields["product"].widget = SuggestingInput(
                 products_with_bugs(user).values_list("name", flat=True)
             )
 
@@ -78,7 +78,7 @@ class ArticleForm(RecordForm):
     affects = ListField(
         "Seen in", NameField(), help_text=f"Versions, or ranges such as >=5.4,<6.0.1. {_BY_COMMAS}"
     )
-    platforms = ListField("Platforms", NameField(), widget=Suggesting([names[0] for names in PLATFORMS]))
+    platforms = ListField("Platforms", NameField(), widget=SuggestingInput([names[0] for names in PLATFORMS]))
     workaround = TextField(help_text="Markdown.")
     cause = TextField(rows=3, help_text="Markdown.")
 
@@ -101,9 +101,11 @@ class NewBugForm(ArticleForm):
 class BugForm(ArticleForm, RevisionForm):
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
     component = NameField()
-    status = NameField(widget=Suggesting(["Open", "In progress", "Closed"]))
-    resolution = NameField("Closed as", widget=Suggesting(["Fixed", "Duplicate", "Won't fix", "Not a bug"]))
-    severity = NameField(widget=Suggesting(["Urgent", "High", "Medium", "Low"]))
+    status = NameField(widget=SuggestingInput(["Open", "In progress", "Closed"]))
+    resolution = NameField(
+        "Closed as", widget=SuggestingInput(["Fixed", "Duplicate", "Won't fix", "Not a bug"])
+    )
+    severity = NameField(widget=SuggestingInput(["Urgent", "High", "Medium", "Low"]))
     qa_contact = NameField("QA contact")
     url = AddressField("Source")
     fixed_in = ListField("Fixed in", NameField(), help_text="Only a plan while the status is an open one.")

@@ -20,7 +20,7 @@ from kb.notifications.systems import issues_of
 from kb.notifications.watches import watched_bugs
 from kb.versions.names import USUAL_PLATFORM_NAMES
 from kb.views.browsing.sections import Section, query_of
-from kb.views.editing.fields import Suggesting
+from kb.views.editing.fields import SuggestingInput
 
 _ROWS = 30
 
@@ -59,8 +59,8 @@ def edit(request: UserRequest, pk: int | None = None) -> HttpResponse:
     if form.is_valid():
         return redirect(form.save())
     platforms = {*map(str, platforms_with_bugs(request.user)), *USUAL_PLATFORM_NAMES.values()}
-    form.fields["product"].widget = Suggesting(map(str, products_with_bugs(request.user)))
-    form.fields["platform"].widget = Suggesting(sorted(platforms, key=str.casefold))
+    form.fields["product"].widget = SuggestingInput(map(str, products_with_bugs(request.user)))
+    form.fields["platform"].widget = SuggestingInput(sorted(platforms, key=str.casefold))
     return render(request, "notifications/edit_system.html", {"form": form, "system": system})
 
 

@@ -9,10 +9,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from kb.accounts.guards import UserRequest, needs, visible_bug
 from kb.models.runs import Regression
-from kb.runs import listing, regressions, rematching
+from kb.runs import regressions, rematching, run_lists
 from kb.runs.sightings import report_hit, statistics_of
 from kb.runs.verify_from_ci import ci_searches
-from kb.views.home import SetupForm
+from kb.views.answer_context import SetupForm
 from kb.views.runs.forms import CiSearchForm, ClosingForm, PeriodForm
 
 _SHOWN = 30
@@ -27,7 +27,7 @@ def sightings_page(request: HttpRequest, pk: int) -> HttpResponse:
         "bug": bug,
         "form": form,
         "statistics": statistics_of(bug, viewer, form.period),
-        "rows": listing.latest_of(sightings, viewer, _SHOWN),
+        "rows": run_lists.latest_runs_of(sightings, viewer, _SHOWN),
         "reports": sightings.filter(run=None).select_related("person", "target").order_by("-pk")[:_SHOWN],
         "closed": bug.regressions.visible_to(viewer).exclude(closed=None).order_by("-closed")[:_SHOWN],
     }

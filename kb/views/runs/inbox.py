@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from kb.accounts.guards import UserRequest, needs
 from kb.editing.refusals import RefusedError
 from kb.models.runs import Excerpt
-from kb.runs import inbox, listing, periods, rematching, triage
+from kb.runs import inbox, periods, rematching, run_lists, triage
 from kb.views.editing.saving import warn_about_symptom
 from kb.views.runs.forms import AttachForm, PeriodForm
 
@@ -21,7 +21,7 @@ _LATER = "Earlier runs are being matched again."
 def inbox_page(request: HttpRequest) -> HttpResponse:
     form, ignored = PeriodForm(request, periods.WEEK), "ignored" in request.GET
     since = periods.first_day(form.period)
-    page = Paginator(inbox.waiting(request.user, since, ignored=ignored), _PAGE).get_page(
+    page = Paginator(inbox.unexplained_tallies(request.user, since, ignored=ignored), _PAGE).get_page(
         request.GET.get("page")
     )
     may_edit = request.user.has_perm("kb.change_bug")
@@ -44,13 +44,13 @@ def failure_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _failure_page(request: HttpRequest, excerpt: Excerpt, form: AttachForm) -> HttpResponse:
-    alike = inbox.members([excerpt.group or excerpt.pk]) & inbox.visible_excerpts(request.user)
+    alike = inbox.same_group_as(excerpt) & inbox.visible_excerpts(request.user)
     context = {
         "excerpt": excerpt,
         "form": form,
         "likely": triage.likely_bugs(excerpt, request.user),
         "variants": alike.exclude(pk=excerpt.pk).defer("terms").order_by("-day")[:_VARIANTS],
-        "rows": listing.latest_of(inbox.occurrences_of(excerpt, request.user), request.user, _RUNS),
+        "rows": run_lists.latest_runs_of(inbox.occurrences_of(excerpt, request.user), request.user, _RUNS),
     }
     return render(request, "runs/failure.html", context)
 

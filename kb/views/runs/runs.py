@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from kb.accounts.guards import UserRequest, needs
 from kb.models.runs import Run
-from kb.runs import listing, regressions
-from kb.runs.overview import overview_for
+from kb.runs import regressions, run_lists
+from kb.runs.overview import week_in_ci
 from kb.runs.removal import remove_run
 from kb.views.runs.forms import RunFilter
 
@@ -18,7 +18,7 @@ _PAGE = 50
 @require_safe
 def overview(request: HttpRequest) -> HttpResponse:
     context = {
-        "week": overview_for(request.user),
+        "week": week_in_ci(request.user),
         "has_runs": Run.objects.exists(),
         "site": settings.SITE_URL or request.build_absolute_uri("/").rstrip("/"),
     }
@@ -34,7 +34,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
             runs = runs.filter(name=job)
         if outcome := form.cleaned_data["outcome"]:
             runs = runs.filter(failed=outcome == "failed")
-        rows = listing.latest(runs, request.user, _PAGE + 1, form.cleaned_data["before"])
+        rows = run_lists.latest_runs(runs, request.user, _PAGE + 1, form.cleaned_data["before"])
     context = {"form": form, "rows": rows[:_PAGE], "last": rows[-2].run if len(rows) > _PAGE else None}
     return render(request, "runs/runs.html", context)
 
@@ -42,7 +42,11 @@ def run_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("target"), pk=pk)
-    context = {"run": run, "failures": listing.failures_of(run, request.user), "kept": settings.EXCERPT_DAYS}
+    context = {
+        "run": run,
+        "failures": run_lists.failures_of(run, request.user),
+        "kept": settings.EXCERPT_DAYS,
+    }
     return render(request, "runs/run.html", context)
 
 
@@ -56,7 +60,7 @@ def remove(request: UserRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def regression_list(request: HttpRequest) -> HttpResponse:
-    page = Paginator(regressions.open_to(request.user), _PAGE).get_page(request.GET.get("page"))
+    page = Paginator(regressions.open_regressions_for(request.user), _PAGE).get_page(request.GET.get("page"))
     return render(
         request,
         "runs/regressions.html",

@@ -24,7 +24,7 @@ from kb.runs import sharing
 from kb.runs.saved_answers import SavedAnswer
 from kb.runs.sharing import Draft
 from kb.views.access import is_exposed
-from kb.views.home import SetupForm, answer_context, box_context, shown_answer
+from kb.views.answer_context import SetupForm, answer_context, box_context, paste_context
 
 
 @login_required
@@ -81,10 +81,10 @@ def shared_result(request: HttpRequest, key: str) -> HttpResponse:
         "may_delete": sharing.may_delete(shared, request.user),
     }
     if not shared.answer:
-        context |= box_context(request) | answer_context(request, shared.text, stated)
+        context |= box_context(request) | paste_context(request, shared.text, stated)
         return render(request, "runs/shared.html", context)
     answer = SavedAnswer.model_validate(shared.answer).answer_for(request.user, shared.created)
-    shown = shown_answer(request, answer, stated | request.GET.dict())
+    shown = answer_context(request, answer, stated | request.GET.dict())
     return render(request, "runs/shared_answer.html", context | shown | {"log": _unfolded(shown["log"])})
 
 

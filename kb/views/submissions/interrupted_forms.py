@@ -23,7 +23,7 @@ from django.utils.cache import add_never_cache_headers
 
 from kb.accounts.middleware import is_from_a_program
 from kb.limits import LOG_LIMIT, REQUEST_LIMIT
-from kb.views import problems
+from kb.views import error_replies
 
 View = Callable[..., HttpResponseBase]
 
@@ -72,7 +72,7 @@ class InterruptedFormMiddleware:
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """The reply to a wrong CSRF token. Signing in, in any tab, outdates the tokens of all open pages."""
     if is_from_a_program(request) or not _is_form_of_ours(request):
-        return problems.foreign_form(request)
+        return error_replies.foreign_form(request)
     if "HX-Request" in request.headers:
         return _signed_out_notice(request)
     return _page(request, "submissions/stale.html", 403)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from kb.models import Erratum
 from kb.verification import sign_off
 from kb.verification.forms import QueueForm, SignOffForm
-from kb.verification.queue import waiting
+from kb.verification.queue import bugs_awaiting_qa
 from kb.views.spreadsheets import csv_response
 
 
@@ -20,7 +20,7 @@ def queue(request: HttpRequest) -> HttpResponseBase:
     if not form.is_valid():
         return render(request, "verification/queue.html", {"form": form}, status=400)
     asked = form.cleaned_data
-    page = Paginator(waiting(request.user, **asked), 50).get_page(request.GET.get("page"))
+    page = Paginator(bugs_awaiting_qa(request.user, **asked), 50).get_page(request.GET.get("page"))
     rows = sign_off.bug_standings(list(page), request.user, asked["version"], asked["product"])
     context = {"form": form, "page": page, "rows": rows}
     return render(request, "verification/queue.html", context)

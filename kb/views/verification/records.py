@@ -11,7 +11,7 @@ from kb.models import Verification
 from kb.verification.confidence import Rate, proof, proof_of, rate_of
 from kb.verification.states import standings
 from kb.versions.names import PLATFORMS
-from kb.views.editing.fields import Suggesting
+from kb.views.editing.fields import SuggestingInput
 from kb.views.editing.saving import show_refusal
 from kb.views.verification.forms import ConfidenceForm, RetractionForm, VerificationForm
 
@@ -26,7 +26,7 @@ def verify(request: UserRequest, pk: int) -> HttpResponse:
     form = VerificationForm(
         request.POST or None, request.FILES or None, user=request.user, initial=initial | request.GET.dict()
     )
-    form.fields["platform"].widget = Suggesting(
+    form.fields["platform"].widget = SuggestingInput(
         [*map(str, standing.platforms)] or [each[0] for each in PLATFORMS]
     )
     if form.is_valid():

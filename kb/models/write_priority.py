@@ -34,7 +34,7 @@ _first_read_in_line = threading.Lock()
 
 
 @contextmanager
-def going_first() -> Iterator[WriteRequest]:
+def with_write_priority() -> Iterator[WriteRequest]:
     """Marks this thread as one that reads give way to."""
     token = _own_write.set(write := WriteRequest())
     _writes.add(write)
@@ -69,7 +69,7 @@ def may_read() -> bool:
 
 
 @contextmanager
-def giving_way() -> Iterator[None]:
+def yielding_to_writes() -> Iterator[None]:
     """Pauses this thread before each query until `may_read`, or until its patience is used up.
 
     Only the first paused read uses up its patience. If all did at once, they would soon all run again.

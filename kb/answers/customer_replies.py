@@ -12,35 +12,35 @@ from kb.browsing.upgrades import joint_upgrade
 from kb.environment import is_address
 from kb.models import Bug
 from kb.models.trackers import Tracker
-from kb.report.customer_reply import PublicBug, one_upgrade, worded
+from kb.report.customer_reply import PublicBug, compose_reply, joint_upgrade_sentence
 from kb.report.grouping import by_importance
 from kb.report.schema import BugDetails, MatchReport, Report
 from kb.verdicts.stored import verdicts_for
 from kb.versions.statuses import Closure, closure_of
 from kb.versions.verdict import Status, Verdict
 
-_VISITOR = AnonymousUser()
+_PUBLIC = AnonymousUser()
 _PRIVATE_DOMAINS = {"corp", "home", "internal", "intranet", "lan", "local", "localdomain", "localhost"}
 
 
-def reply_to(report: Report) -> str:
+def customer_reply_to(report: Report) -> str:
     """A reply about a report's known bugs, or "". A restricted bug counts as an error without an answer."""
     versions: dict[int, str] = {}
     has_other_errors = bool(report.omitted_failures)
     for failure in by_importance(report).standing:
-        if match := next(filter(_is_known_to_all, failure.matches), None):
+        if match := next(filter(_is_known_public_bug, failure.matches), None):
             versions.setdefault(match.bug.id, _judged_version(match))
         else:
             has_other_errors = True
     return _reply(versions, report.setup.platform, has_other_errors)
 
 
-def reply_about(bug: Bug, version: str = "") -> str:
+def customer_reply_about(bug: Bug, version: str = "") -> str:
     """A reply about one bug, or "" if it is restricted."""
     return _reply({bug.pk: version})
 
 
-def _is_known_to_all(match: MatchReport) -> bool:
+def _is_known_public_bug(match: MatchReport) -> bool:
     return match.confidence == "known" and not match.bug.restricted
 
 
@@ -52,13 +52,13 @@ def _judged_version(match: MatchReport) -> str:
 
 def _reply(versions: Mapping[int, str], platform: str = "", has_other_errors: bool = False) -> str:
     """`versions` has the customer's version, or "", by the id of each bug."""
-    found = Bug.objects.visible_to(_VISITOR).select_related("product").defer("body").in_bulk(versions)
+    found = Bug.objects.visible_to(_PUBLIC).select_related("product").defer("body").in_bulk(versions)
     if not (bugs := [found[pk] for pk in versions if pk in found]):
         return ""
-    details = details_of(bugs, _VISITOR)
+    details = details_of(bugs, _PUBLIC)
     verdicts: dict[int, Verdict] = {}
     for version in set(versions.values()) - {""}:
-        verdicts |= verdicts_for([bug for bug in bugs if versions[bug.pk] == version], version, _VISITOR)
+        verdicts |= verdicts_for([bug for bug in bugs if versions[bug.pk] == version], version, _PUBLIC)
     closed_hosts = {
         _host(address).removeprefix("api.")
         for address in Tracker.objects.exclude(token_variable="").values_list("address", flat=True)
@@ -83,15 +83,15 @@ def _reply(versions: Mapping[int, str], platform: str = "", has_other_errors: bo
     upgrades = [
         _one_upgrade(own, version, platform, bugs) for (_, version), own in fixable.items() if len(own) > 1
     ]
-    return worded(public, upgrades, has_other_errors=has_other_errors)
+    return compose_reply(public, upgrades, has_other_errors=has_other_errors)
 
 
 def _one_upgrade(bugs: list[Bug], version: str, platform: str, told: list[Bug]) -> str:
     """Bugs whose nearest fixes are on different branches must not leave the customer to choose."""
-    if not (upgrade := joint_upgrade(bugs, version, platform, _VISITOR)) or len(upgrade.fixed) < 2:
+    if not (upgrade := joint_upgrade(bugs, version, platform, _PUBLIC)) or len(upgrade.fixed) < 2:
         return ""
     numbers = [told.index(bug) + 1 for bug in upgrade.fixed]
-    return one_upgrade(upgrade.release.text, numbers, is_inferred=upgrade.is_inferred)
+    return joint_upgrade_sentence(upgrade.release.text, numbers, is_inferred=upgrade.is_inferred)
 
 
 def _links(bug: Bug, details: BugDetails, closed_hosts: set[str]) -> list[str]:

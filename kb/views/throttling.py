@@ -1,40 +1,29 @@
-"""Decides which requests must wait or come back later, and which a replica may answer."""
+"""The middleware that makes a request wait or come back later. Its limits are in kb.operating.throttling."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponseBase
 
 from kb.answers.uploads import body_length
-from kb.faults import DATABASE_FAULTS
 from kb.files.archives import is_packed
 from kb.limits import MEGABYTE, REQUEST_LIMIT, UPLOAD_LIMIT
-from kb.operating import replica
 from kb.operating.throttling import (
     LARGE_BYTES,
     LOOK_UP_ROUTES,
-    MATCHING_ROUTES,
     LargeLogQueue,
     LookUpAllowances,
     TryLaterError,
 )
-from kb.views.access import client_address, is_exposed
-from kb.views.problems import come_back_later, too_large_upload
+from kb.views.access import client_address, is_exposed, route_name
+from kb.views.error_replies import come_back_later, too_large_upload
 
 View = Callable[..., HttpResponseBase]
 
-# Not the CSV and Markdown lists: they stream, so they could not start again on the primary.
-_BROWSING = {"browse", "browse_atom", "bug", "erratum", "fix", "heat_map", "release", "upgrade"}
-_BROWSING |= {"api:bugs", "api:bug", "api:verdict"}
 _UPLOADS = {"home", "api:match", "api:match_files", "api:run_files"}
 _SUGGESTIONS_PER_LOOK_UP = 5
-
-
-def _route(request: HttpRequest) -> str:
-    return request.resolver_match.view_name if request.resolver_match else ""
 
 
 class Throttle:
@@ -48,9 +37,9 @@ class Throttle:
             return self.get_response(request)
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
-        if _route(request) in _UPLOADS and body_length(request) > UPLOAD_LIMIT + MEGABYTE:
+        if route_name(request) in _UPLOADS and body_length(request) > UPLOAD_LIMIT + MEGABYTE:
             return too_large_upload(request)
-        if _route(request) not in _UPLOADS and body_length(request) > REQUEST_LIMIT:
+        if route_name(request) not in _UPLOADS and body_length(request) > REQUEST_LIMIT:
             return None  # The view refuses it, and need not wait to do so.
         held = request.META["kb.held"]
         try:
@@ -65,13 +54,13 @@ class Throttle:
     def _spend(self, request: HttpRequest) -> AbstractContextManager[None]:
         """Suggestions have an allowance of their own, or typing a question would use up that of asking it."""
         address, rate = client_address(request), settings.ANONYMOUS_RATE
-        if _route(request) == "suggestions":
+        if route_name(request) == "suggestions":
             return self._typing.spend(address, _SUGGESTIONS_PER_LOOK_UP * rate)
         return self._allowances.spend(address, rate)
 
 
 def _is_rationed(request: HttpRequest) -> bool:
-    route = _route(request)
+    route = route_name(request)
     is_empty_box = route == "home" and request.method != "POST" and not request.GET
     return route in LOOK_UP_ROUTES and not is_empty_box and is_exposed(request) and request.user.is_anonymous
 
@@ -83,31 +72,3 @@ def _is_large(request: HttpRequest) -> bool:
     if request.content_type != "multipart/form-data":
         return False
     return any(is_packed(file.open()) for _, files in request.FILES.lists() for file in files)
-
-
-class ReplicaReads:
-    """Runs the view itself, so it comes last. If the replica fails it, Django runs it again as usual."""
-
-    def __init__(self, get_response: View) -> None:
-        if replica.REPLICA not in settings.DATABASES:
-            raise MiddlewareNotUsed
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        return self.get_response(request)
-
-    def process_view(
-        self, request: HttpRequest, view: View, args: Any, named: Any
-    ) -> HttpResponseBase | None:
-        route = _route(request)
-        only_reads = route in MATCHING_ROUTES or (route in _BROWSING and request.method in ("GET", "HEAD"))
-        if not only_reads or replica.monitor.state() != replica.ReplicaState.CURRENT:
-            return None
-        try:
-            with replica.reading():
-                response = view(request, *args, **named)
-        except DATABASE_FAULTS as error:
-            replica.give_up(error)
-            return None
-        response["Server-Timing"] = replica.REPLICA
-        return response

@@ -12,7 +12,7 @@ from kb.report import wording
 from kb.report.schema import MatchReport, Report
 
 
-def annotated(reports: Sequence[TestReport], answer: Report) -> str:
+def annotated_junit(reports: Sequence[TestReport], answer: Report) -> str:
     """Several files become one. Jenkins shows a failure's message, and GitLab its body."""
     matches: dict[str | None, list[MatchReport]] = defaultdict(list)
     for failure in answer.failures:

@@ -20,7 +20,7 @@ class RunFailure(NamedTuple):
     bugs: list[Bug]
 
 
-def latest(runs: QuerySet[Run], viewer: Viewer, most: int, before: Run | None = None) -> list[ListedRun]:
+def latest_runs(runs: QuerySet[Run], viewer: Viewer, most: int, before: Run | None = None) -> list[ListedRun]:
     """The latest first. Paging from a run, unlike from an offset, takes no longer with a million of them."""
     if before:
         runs = runs.filter(
@@ -33,12 +33,14 @@ def latest(runs: QuerySet[Run], viewer: Viewer, most: int, before: Run | None = 
     return [ListedRun(run, list(bugs[run.pk].values())) for run in shown]
 
 
-def latest_of(rows: QuerySet[Sighting] | QuerySet[Occurrence], viewer: Viewer, most: int) -> list[ListedRun]:
+def latest_runs_of(
+    rows: QuerySet[Sighting] | QuerySet[Occurrence], viewer: Viewer, most: int
+) -> list[ListedRun]:
     """The latest runs among those of some sightings or occurrences."""
     run_ids = (
         rows.exclude(run=None).order_by("-day", "-run__finished").values_list("run", flat=True)[: 3 * most]
     )
-    return latest(Run.objects.filter(pk__in=list(run_ids)), viewer, most)
+    return latest_runs(Run.objects.filter(pk__in=list(run_ids)), viewer, most)
 
 
 def failures_of(run: Run, viewer: Viewer) -> list[RunFailure]:
