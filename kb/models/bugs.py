@@ -1,3 +1,5 @@
+"""The bug, and the parts that belong to it alone: symptoms, versions, links and comments."""
+
 from typing import ClassVar, Self
 
 from django.db import models

@@ -1,3 +1,5 @@
+"""When each bug last changed in this base, which feeds are sorted by."""
+
 from collections.abc import Collection
 
 from django.db import models
