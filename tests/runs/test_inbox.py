@@ -135,6 +135,6 @@ def test_a_bug_that_is_added_while_a_run_is_recorded_is_not_missed(add_bug, monk
         background.catch_up()
         return keep(*arguments)
 
-    monkeypatch.setattr(excerpts, "keep", keep_late)
+    monkeypatch.setattr(excerpts, "store_excerpts", keep_late)
     report(STALLED)
     assert hits(*added) == 1
