@@ -39,7 +39,7 @@ class SavedMatch(BaseModel):
     def of(cls, found: Match) -> Self:
         shown = (clipped_line(*line) for line in found.lines[:MOST_MATCHED_LINES])
         return cls.model_validate(
-            vars(found)
+            {each.name: getattr(found, each.name) for each in fields(found)}
             | {
                 "bug": found.bug.pk,
                 "through_duplicate": found.through_duplicate and found.through_duplicate.pk,
