@@ -1,4 +1,4 @@
-"""Settings come from the environment; docs/settings.md lists them."""
+"""Settings come from the environment; docs/deployment.md lists them."""
 
 from importlib.util import find_spec
 from pathlib import Path

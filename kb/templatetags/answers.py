@@ -46,7 +46,7 @@ def failure_tone(failure: FailureReport) -> str:
 
 
 @register.filter
-def with_retold(failures: Iterable[FailureReport]) -> list[tuple[FailureReport, bool]]:
+def with_was_described(failures: Iterable[FailureReport]) -> list[tuple[FailureReport, bool]]:
     """Each failure, and whether all its known bugs have been described for an earlier one."""
     told: set[int] = set()
     return [
