@@ -61,7 +61,7 @@ def _resemblance(old: Any, new: Any) -> float:
     return (1 if old.suggested == new.suggested else _ALIKE) if _retells(old, new) else 0
 
 
-def is_same_error(one: object, other: object) -> bool:
+def is_repeated_symptom(one: object, other: object) -> bool:
     """Whether two symptoms differ only in their names, their values and the lines around the error."""
     if not (isinstance(one, SymptomRecord) and isinstance(other, SymptomRecord) and one.text and other.text):
         return False
@@ -83,7 +83,7 @@ def _overlap(one: SymptomRecord, other: SymptomRecord) -> float:
     if not (one.text and other.text):
         return 0
     similarity = Indel.normalized_similarity(one.text[:_COMPARED_LENGTH], other.text[:_COMPARED_LENGTH])
-    return _ALIKE if similarity < _ALIKE and is_same_error(one, other) else similarity
+    return _ALIKE if similarity < _ALIKE and is_repeated_symptom(one, other) else similarity
 
 
 def paired(old: Sequence[Any], new: Sequence[Any]) -> Iterator[Pair]:

@@ -7,7 +7,7 @@ from kb.limits import FIELD_LIMIT
 from kb.records import CommentRecord, Record, SymptomRecord
 from kb.sources.mining.advice import ADVICE, attributed, copied_text, source_of
 from kb.writing.history import restricted
-from kb.writing.item_identity import identity, is_same_error, paired
+from kb.writing.item_identity import identity, is_repeated_symptom, paired
 from kb.writing.parts import LISTS, SCALARS
 from kb.writing.reconciling import FACTS, RULE, settled
 
@@ -59,4 +59,6 @@ def _union(held: Sequence[Any], arriving: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def _only_repeats(symptom: Any, held: Sequence[SymptomRecord]) -> bool:
-    return any(is_same_error(each, symptom) for each in held) and not (symptom.required or symptom.pattern)
+    return any(is_repeated_symptom(each, symptom) for each in held) and not (
+        symptom.required or symptom.pattern
+    )

@@ -13,7 +13,7 @@ from kb.redaction.redact import redact
 from kb.sources.mining.advice import ADVICE, copied_text
 from kb.writing.catalog import Catalog, details_of
 from kb.writing.history import FieldChange, is_restricted, restricted
-from kb.writing.item_identity import identity, is_same_error, paired
+from kb.writing.item_identity import identity, is_repeated_symptom, paired
 from kb.writing.parts import LISTS, SCALARS
 
 FACTS = ("symptoms", "fixes", "errata", "links", "verifications", "suggested_remedies", "dismissed_errors")
@@ -78,7 +78,9 @@ def _edited_again(items: list[Any], edits: Sequence[FieldChange], held: Sequence
         replaced = [item for item in items if identity(item) in names]
         arrivals = [item for item in items if identity(item) not in present and identity(item) not in names]
         if edit.old is None:
-            replaced += [item for item in arrivals if is_same_error(edit.new, item) and not item.restricted]
+            replaced += [
+                item for item in arrivals if is_repeated_symptom(edit.new, item) and not item.restricted
+            ]
         elif all(identity(item) != identity(edit.old) for item in replaced):
             replaced += [new for old, new in paired([edit.old], arrivals) if None not in (old, new)]
         items = [item for item in items if item not in replaced]
