@@ -39,14 +39,14 @@ def main() -> None:
 
 
 def collect_garbage_rarely() -> None:
-    """Loading modules and reading logs make millions of objects, and hardly any cycles for the collector."""
+    """Makes the cycle collector run seldom: imports and logs make millions of objects, but few cycles."""
     gc.set_threshold(500_000, 10, 10)
     # The last collection, as the process ends, would look at every object only to free memory.
     atexit.register(gc.freeze)
 
 
 def _overview() -> str:
-    """Our own commands, which Django would list among thirty others."""
+    """Returns the help that lists our own commands, which Django would list among thirty others."""
     import django
     from django.core.management import get_commands, load_command_class
 

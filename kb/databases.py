@@ -39,7 +39,10 @@ def _is_sqlite(database: dict[str, Any]) -> bool:
 
 
 def _completed(database: dict[str, Any], patience: int) -> dict[str, Any]:
-    """Without `patience`, in seconds, the loss of a database's machine goes unnoticed for many minutes."""
+    """Adds our options to a database's settings.
+
+    `patience` sets the network timeouts, in seconds. Without them, a lost machine goes unnoticed for minutes.
+    """
     network = {
         "connect_timeout": patience,
         "keepalives_idle": patience,

@@ -1,4 +1,4 @@
-"""Tells the database's faults, which pass, from those that one item of work would cause again."""
+"""Tells a database's passing faults from the errors that one item of work would cause at every try."""
 
 import logging
 from collections.abc import Iterator

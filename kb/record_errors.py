@@ -39,7 +39,7 @@ _EXPECTED = {
 
 
 def sentences(error: ValidationError) -> list[str]:
-    """One for each problem. None quotes a value, which might be a secret."""
+    """Returns a sentence for each problem. None quotes a value, which might be a secret."""
     told = (f"{_subject(each['loc'])} {_complaint(each)}." for each in error.errors())
     return list(dict.fromkeys(sentence[0].upper() + sentence[1:] for sentence in told))
 
@@ -55,7 +55,10 @@ def _subject(path: Sequence[int | str]) -> str:
 
 
 def _field(name: str) -> str:
-    """A plural or an adjective would not read as "the … is", so it is quoted."""
+    """Returns a field's name in words.
+
+    A plural or an adjective is quoted, since "the … is" would not fit it.
+    """
     if name not in _FIELDS and (name in _ITEMS or name.endswith(("s", "ed", "upstream"))):
         return f"“{name}”"
     return f"the {_FIELDS.get(name) or name.replace('_', ' ')}"

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 
 
 def _storable(value: Any) -> Any:
-    """PostgreSQL refuses NUL, and neither database takes half a surrogate pair."""
+    """Returns text without NUL, which PostgreSQL refuses, or lone surrogates, which both databases do."""
     return value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else value
 
 
@@ -26,7 +26,7 @@ def _web_address(url: str) -> str:
 
 
 def _in_utc(moment: datetime) -> datetime:
-    """To the millisecond, as the API prints it, so that a record that is sent back is the same record."""
+    """Returns the time in UTC, to the millisecond as the API prints it, so sending it back is no change."""
     moment = moment.replace(microsecond=moment.microsecond // 1000 * 1000)
     try:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -63,7 +63,7 @@ class Plain(BaseModel):
         return self.model_validate({name: getattr(self, name) for name in self.model_fields_set} | changes)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Self:
-        """A copy with `rewrite` applied to all its text, at any depth, but for the keys of bugs."""
+        """Returns a copy with `rewrite` applied to all its text, at any depth, except the keys of bugs."""
         names = self.model_fields_set - {"id", "tracker"}
         return self.model_copy(
             update={name: self.rewritten_value(name, getattr(self, name), rewrite) for name in names}
@@ -71,7 +71,7 @@ class Plain(BaseModel):
 
     @classmethod
     def rewritten_value(cls, field: str, value: Any, rewrite: Callable[[str], str]) -> Any:
-        """A marker may be longer than the secret that it replaces, and the field must still hold the text."""
+        """Rewrites one field's value within its limit, as a marker may be longer than the secret."""
         match value:
             case str():
                 return rewrite(value)[: _longest_texts(cls)[field]]

@@ -1,4 +1,4 @@
-"""Two things about request bodies that Django leaves to a proxy, which `serve` may not have."""
+"""Reads chunked request bodies, and drains those of refused requests. Django leaves both to a proxy."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -29,7 +29,10 @@ def with_whole_bodies(application: WSGIApplication) -> WSGIApplication:
 
 
 def _then_discard(response: Any, stream: IO[bytes]) -> Iterator[bytes]:
-    """Many clients read no reply until they have sent everything, so hanging up would hide the refusal."""
+    """Sends the response, then reads and drops the rest of the request.
+
+    Many clients read no reply until they have sent everything, so hanging up would hide the refusal.
+    """
     with closing(response):
         yield from response
     with suppress(OSError):

@@ -24,7 +24,10 @@ def why_not_a_member(claims: Claims, domain: str) -> str | None:
 
 
 def _why_not_in_tenant(claims: Claims, domain: str) -> str | None:
-    """Entra ID does not verify `email`. The issuer is one tenant, which vouches for its own members only."""
+    """Returns the reason to refuse an Entra ID account, or None.
+
+    Entra ID does not verify `email`. The issuer is one tenant, which vouches for its own members only.
+    """
     if claims["tid"] == _PERSONAL_TENANT:
         return "it is a personal Microsoft account"
     if _is_true(claims.get("xms_edov")) and _is_in(domain, claims.get("email")):
@@ -42,5 +45,5 @@ def _is_in(domain: str, address: object) -> bool:
 
 
 def _is_true(claim: object) -> bool:
-    """Some providers send their flags as text."""
+    """Whether a flag is set. Some providers send their flags as text."""
     return str(claim).lower() in ("true", "1")

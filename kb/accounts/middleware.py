@@ -6,7 +6,7 @@ from kb.accounts.credentials import owner_of_token
 
 
 def is_from_a_program(request: HttpRequest) -> bool:
-    """The API and the agents' address take tokens, and refuse in JSON."""
+    """Whether the request is for the API or /mcp, which take tokens and refuse in JSON."""
     return request.path_info.startswith("/api/") or request.path_info == "/mcp"
 
 
@@ -33,5 +33,5 @@ class TokenMiddleware:
 
 
 def tries_no_password(request: HttpRequest, credentials: dict[str, object] | None) -> bool:
-    """Company sign-ins carry no name, so throttling them would lock out everyone behind one proxy."""
+    """Whether this is a company sign-in. It has no name, so a lockout would hit everyone behind one proxy."""
     return "nonce" in (credentials or {})

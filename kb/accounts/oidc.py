@@ -104,5 +104,5 @@ class CompanyBackend(OIDCAuthenticationBackend):  # type: ignore[misc]
 
 
 def _subject(claims: Claims) -> str:
-    """Subjects are unique only within one issuer."""
+    """Returns the subject with its issuer, since subjects are unique only within one issuer."""
     return f"{claims['iss']} {claims['sub']}"

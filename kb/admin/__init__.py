@@ -1,4 +1,7 @@
-"""Django's admin, for administrators. Bugs are saved through kb.writing, like everywhere else."""
+"""Django's admin, for administrators. Bugs are saved through kb.writing, like everywhere else.
+
+`bugs` edits a bug, with its `parts` as inlines, and `catalog` the rows that bugs share.
+"""
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin  # noqa: F401

@@ -9,7 +9,7 @@ from kb.models.visibility import sees_restricted
 
 
 class MultilineField(forms.CharField):
-    """Browsers send every line end as CRLF, which is no edit."""
+    """A text field that does not take a browser's CRLF line ends for an edit."""
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
@@ -26,7 +26,10 @@ FORM_FIELDS: dict[Any, Any] = {
 
 
 class GuardedAdmin(admin.ModelAdmin[Any]):
-    """These pages show every row, so they are only for those who may read restricted records."""
+    """The base of all admin pages.
+
+    They show every row, so only administrators who are insiders may open them.
+    """
 
     formfield_overrides = FORM_FIELDS
     show_full_result_count = False
@@ -40,6 +43,9 @@ class GuardedAdmin(admin.ModelAdmin[Any]):
     has_add_permission = has_change_permission = has_delete_permission = has_view_permission
 
     def log_addition(self, *args: Any, **kwargs: Any) -> Any:
-        """The admin's own log would keep copies of titles where purging a secret cannot reach them."""
+        """Logs nothing.
+
+        The admin's log would keep copies of titles where purging a secret cannot reach them.
+        """
 
     log_change = log_deletions = log_addition

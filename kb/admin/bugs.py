@@ -79,7 +79,7 @@ class BugAdmin(GuardedAdmin):
         )
 
     def save_model(self, request: HttpRequest, obj: Bug, form: Any, change: bool) -> None:
-        """The bug is stored together with its parts, in `save_related`."""
+        """Saves nothing, because `save_related` stores the bug together with its parts."""
 
     def save_related(self, request: Any, form: Any, formsets: Sequence[Any], change: bool) -> None:
         author, lists = Author.person(request.user), _changed_lists(formsets)
@@ -126,7 +126,7 @@ def _changed_lists(formsets: Sequence[Any]) -> dict[str, list[object]]:
 
 
 def _item(form: parts.PartForm) -> object:
-    """An untouched row stays exactly as stored, whatever the browser did to its line ends."""
+    """Returns a row's item. An untouched row is read as stored, whatever the browser did to its line ends."""
     if form.has_changed():
         return form.item
     model = type(form.instance)

@@ -55,7 +55,7 @@ class CatalogAdmin(GuardedAdmin):
         return Bug.objects.filter(**{self.from_bug: row})
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Deleting a row that is in use would change its bugs behind their history's back."""
+        """Allows deleting only an unused row, since its bugs would change with no entry in their history."""
         return super().has_delete_permission(request) and not (obj and self.bugs_of(obj).exists())
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:

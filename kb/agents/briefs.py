@@ -22,7 +22,10 @@ Part = str | Quote
 
 
 def brief(parts: Iterable[Part], length: int) -> str:
-    """The longest parts are cut first, so that a long workaround never crowds out the version or the link."""
+    """Joins the parts into at most `length` characters.
+
+    The longest are cut first, so that a long workaround never crowds out the version or the link.
+    """
     kept = [
         part for part in parts if _visible(part.text[:length] if isinstance(part, Quote) else part).strip()
     ]
@@ -41,7 +44,7 @@ def _laid_out(part: Part, length: int) -> str:
 
 
 def _visible(text: str) -> str:
-    """Unicode's format characters can spell out text that a model reads and a person does not see."""
+    """Removes control and format characters, which can spell out text that only a model sees."""
     text = without_controls(text)
     return text if text.isascii() else "".join(each for each in text if unicodedata.category(each) != "Cf")
 
@@ -56,7 +59,7 @@ def _fair_share(lengths: list[int], room: int) -> int:
 
 
 def _cut(text: str, length: int) -> str:
-    """Half a command is worse than none, so a text of several lines is cut between two of them."""
+    """Cuts a text, between two lines if it can, because half a command is worse than none."""
     start = text[: length - len(_CUT)]
     whole_lines = start.rpartition("\n")[0]
     return (whole_lines if len(whole_lines) > len(start) // 2 else start.rstrip()) + _CUT

@@ -18,7 +18,7 @@ DESCRIPTION = "Serve the base to an AI agent, as MCP on standard input and outpu
 
 
 def main(argv: Sequence[str]) -> int:
-    """`mcp --server`, without Django."""
+    """Runs `mcp --server` without loading Django, and returns the exit status."""
     parser = ArgumentParser(prog="knownbugs mcp", description=DESCRIPTION)
     add_server_argument(parser)
     return run(parser.parse_args(argv))

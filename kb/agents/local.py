@@ -63,7 +63,7 @@ class LocalTools:
         return summary_of(bug, self._site + bug.get_absolute_url(), details_of([bug], self._viewer)[bug.pk])
 
     def _bug(self, name: str) -> Bug:
-        """A restricted bug is answered like one that does not exist."""
+        """Returns the one bug with this id or address. A restricted bug is answered like a missing one."""
         bugs = Bug.objects.visible_to(self._viewer)
         found = list(bugs.filter(_named(name, self._site))[:_NAMESAKES])
         if not found:
@@ -79,7 +79,7 @@ class LocalTools:
 
 
 def _named(name: str, site: str) -> Q:
-    """A bare number is a tracker's id, never the number of a page here, which would be another bug."""
+    """Selects bugs by id or address. A bare number is a tracker's id, never the number of a page here."""
     with suppress(Resolver404, ValueError):
         address = urlsplit(name)
         page = resolve(address.path)

@@ -15,7 +15,7 @@ _UNCHECKED = TransportSecuritySettings(enable_dns_rebinding_protection=False)
 
 @async_to_sync
 async def relay(ask: Ask, headers: Mapping[str, str], body: bytes) -> httpx2.Response:
-    """No session outlives the request, so any process can answer the next one."""
+    """Answers one request. No session outlives it, so any process can answer the next."""
     server = server_for(ask)
     app = server.streamable_http_app(
         stateless_http=True,

@@ -88,7 +88,7 @@ def _record(bug: BugSummary) -> Iterator[Part]:
 
 
 def _standing(bug: BugSummary, preview: Preview | None = None) -> str:
-    """A search's result has a preview in place of the details."""
+    """Returns a line with a bug's product, status and versions, from its details or a search's preview."""
     versions = bug.details or preview
     fixed = ", ".join(versions.fixed_in) if versions else ""
     seen = ", ".join(bug.details.affects) if bug.details else ""

@@ -24,7 +24,7 @@ _TITLE_LENGTH = 120
 
 
 def upgrade_advice(setup: dict[str, str], viewer: Viewer, site: str) -> str:
-    """`setup` has the product, the version and the platform."""
+    """Returns the tool's reply. `setup` has the product, the version and the platform."""
     product = _filter(setup, viewer).chosen["product"]
     plan = plan_upgrade(product, setup["version"], setup["platform"], viewer)
     parts: list[Part] = [plan.summary]

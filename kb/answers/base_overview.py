@@ -1,4 +1,4 @@
-"""What the home page says of the base before anything is asked."""
+"""Gathers the short lists of bugs that the home page shows before anything is pasted."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -26,7 +26,10 @@ class OverviewRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Overview:
-    """Of `most_hit`, `most_reported` and `newest`, only the first that the base can tell is filled."""
+    """The lists of the home page.
+
+    Only the first of `most_hit`, `most_reported` and `newest` with rows is set.
+    """
 
     is_empty: bool
     is_in_use: bool
@@ -62,7 +65,7 @@ def _newest(viewer: Viewer) -> list[OverviewRow]:
 
 
 def _just_fixed(viewer: Viewer) -> list[OverviewRow]:
-    """Trackers rarely say when a fix shipped, so the bug's last change stands in for that."""
+    """Returns the latest fixed bugs. Trackers rarely say when a fix shipped, so the last change is used."""
     fixed = Listing.objects.visible_to(viewer).exclude(first_fixed=None).order_by("-updated", "-bug_id")
     rows = rows_of(bug_ids_of(fixed)[:_ENTRIES], viewer)
     return [OverviewRow(row.bug, row.fixed_in[-1]) for row in rows if row.fixed_in]

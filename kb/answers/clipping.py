@@ -13,7 +13,7 @@ def clipped(text: str, length: int = LINE_LENGTH) -> str:
 
 
 def clipped_line(number: int, text: str, spans: tuple[tuple[int, int], ...] = ()) -> Line:
-    """A long line is cut down to the part where its first match is."""
+    """Returns a line for display. A long line is cut down to the part where its first match is."""
     if len(text) <= LINE_LENGTH:
         return Line(number, text, spans)
     if spans and (skipped := min(spans)[0] - _BEFORE_MATCH) > 0:

@@ -1,4 +1,4 @@
-"""Gathers what a customer may be told. It reads the base as a visitor does, whoever asks for it."""
+"""Gathers what a customer may be told. It reads only public records, whoever asks for the reply."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ _PRIVATE_DOMAINS = {"corp", "home", "internal", "intranet", "lan", "local", "loc
 
 
 def customer_reply_to(report: Report) -> str:
-    """A reply about a report's known bugs, or "". A restricted bug counts as an error without an answer."""
+    """Returns a reply about a report's known bugs, or "". A restricted bug counts as an unexplained error."""
     versions: dict[int, str] = {}
     has_other_errors = bool(report.omitted_failures)
     for failure in by_importance(report).standing:
@@ -36,7 +36,7 @@ def customer_reply_to(report: Report) -> str:
 
 
 def customer_reply_about(bug: Bug, version: str = "") -> str:
-    """A reply about one bug, or "" if it is restricted."""
+    """Returns a reply about one bug, or "" if it is restricted."""
     return _reply({bug.pk: version})
 
 
@@ -45,13 +45,13 @@ def _is_known_public_bug(match: MatchReport) -> bool:
 
 
 def _judged_version(match: MatchReport) -> str:
-    """A version that got no verdict may be another product's."""
+    """Returns the version that the match has a verdict for, or "": any other may be another product's."""
     verdict = match.version_verdict
     return verdict.version if verdict and verdict.status != Status.UNKNOWN else ""
 
 
 def _reply(versions: Mapping[int, str], platform: str = "", has_other_errors: bool = False) -> str:
-    """`versions` has the customer's version, or "", by the id of each bug."""
+    """Returns the reply about some bugs. `versions` maps each bug's id to the customer's version, or ""."""
     found = Bug.objects.visible_to(_PUBLIC).select_related("product").defer("body").in_bulk(versions)
     if not (bugs := [found[pk] for pk in versions if pk in found]):
         return ""
@@ -87,7 +87,10 @@ def _reply(versions: Mapping[int, str], platform: str = "", has_other_errors: bo
 
 
 def _one_upgrade(bugs: list[Bug], version: str, platform: str, told: list[Bug]) -> str:
-    """Bugs whose nearest fixes are on different branches must not leave the customer to choose."""
+    """Returns a sentence naming one release that fixes several of the bugs, or "".
+
+    Without it, bugs whose nearest fixes are on different branches would leave the customer to choose.
+    """
     if not (upgrade := joint_upgrade(bugs, version, platform, _PUBLIC)) or len(upgrade.fixed) < 2:
         return ""
     numbers = [told.index(bug) + 1 for bug in upgrade.fixed]
@@ -95,7 +98,7 @@ def _one_upgrade(bugs: list[Bug], version: str, platform: str, told: list[Bug]) 
 
 
 def _links(bug: Bug, details: BugDetails, closed_hosts: set[str]) -> list[str]:
-    """Those that a customer can be expected to open. A tracker that is synced with a token may be closed."""
+    """Returns the links that a customer can probably open. A tracker synced with a token may be closed."""
     if settings.PUBLIC and _is_on_the_internet(settings.SITE_URL):
         return [settings.SITE_URL + bug.get_absolute_url()]
     report = "" if _host(bug.url) in closed_hosts else bug.url

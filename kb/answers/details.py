@@ -19,7 +19,7 @@ from kb.versions import in_order
 
 
 class _Listed(NamedTuple):
-    """A bug has one of these for each of its platforms."""
+    """A row of `_listings`. A bug has one for each of its platforms."""
 
     bug_id: int
     platform: str | None
@@ -29,7 +29,10 @@ class _Listed(NamedTuple):
 
 
 def details_of(bugs: Collection[Bug], viewer: Viewer) -> dict[int, BugDetails]:
-    """Suggested fixes and errata are left out, and the versions are those that verdicts rest on."""
+    """Returns each bug's details by its id.
+
+    Suggested fixes and errata are left out, and the versions are those that verdicts rest on.
+    """
     if not bugs:
         return {}
     listings = [_Listed(*row) for row in _listings([bug.pk for bug in bugs], viewer)]

@@ -1,4 +1,4 @@
-"""What the threads of some bugs suggest, where nobody has stated better."""
+"""Reads the remedies and fixed versions that bugs' comments suggest, and that nobody has confirmed."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -14,6 +14,7 @@ from kb.report.schema import RemedySummary
 
 
 def best_remedies(bugs: Collection[Bug], viewer: Viewer) -> dict[int, RemedySummary]:
+    """Returns the likeliest remedy of each bug that has no workaround or solution of its own."""
     unanswered = [bug.pk for bug in bugs if not (bug.workaround or bug.solution)]
     return {
         bug_id: RemedySummary(text, source, author or "", restricted)

@@ -24,16 +24,19 @@ from kb.search.matches import Answer
 # Starting the workers costs more than they save on less than this.
 _IN_PARALLEL_FROM = 4 * MEGABYTE
 _MOST_WORKERS = 8
+# The start of a log may state its version, so this many logs keep this much of their start.
 _STARTS_KEPT, _START_SIZE = 200, 32_000
 _worker_matcher: Matcher | None = None
 
 
 @dataclass
 class ParsedFiles:
+    """The logs and failed tests of a job, parsed and ready to be matched as one."""
+
     logs: list[ParsedLog]
     files: int = 1
     whole_files: int = 1
-    omitted: int = 0  # Failed tests past the limit.
+    omitted: int = 0  # How many failed tests were past the limit, and so not read.
     unread: list[UnreadFile] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     setup_text: str = ""
@@ -51,7 +54,7 @@ class ParsedFiles:
 
 
 def read_sent_log(log: Log, matcher: Matcher, file: str = "") -> ParsedLog:
-    """A log or a failed test that came as text."""
+    """Parses a log or a failed test that was sent as text."""
     if log.kind == "log":
         return matcher.read([f"{log.text}\n{log.output}".rstrip()])
     read = matcher.read_test(log.text, log.output)
@@ -62,7 +65,10 @@ def read_sent_log(log: Log, matcher: Matcher, file: str = "") -> ParsedLog:
 
 
 def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False) -> ParsedFiles:
-    """A process with threads, such as the server, must not fork, and so reads on one core."""
+    """Parses every log and failed test of a bundle.
+
+    `on_every_core` forks, so a process with threads, such as the server, must not ask for it.
+    """
     read, tests = ParsedFiles([]), 0
     with ExitStack() as stack:
         for each in _read_logs(bundle, matcher, stack if on_every_core else None):
@@ -85,9 +91,9 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
 
 
 def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Iterator[ParsedLog | TestReport]:
-    """In the order of the files. With a `stack` to hold them, worker processes help.
+    """Yields each file's log or test report in order. Given a `stack` to own them, worker processes help.
 
-    A worker reads a small log by itself. Of a large one, the workers prepare the pieces that are read here.
+    A worker parses a small log by itself. Of a large log, the workers prepare pieces that are parsed here.
     """
     workers = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1, _MOST_WORKERS)
     pool: ProcessPoolExecutor | None = None

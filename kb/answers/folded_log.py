@@ -15,7 +15,7 @@ _FOLDED_LINES = 600
 
 
 class FoldedPart(NamedTuple):
-    """Neighbouring lines that are shown alike. `mark` is the verdict of the failure that they belong to."""
+    """A range of lines that are shown alike. `mark` is the verdict of the failure that they belong to."""
 
     state: Literal["open", "folded", "omitted"]
     length: int
@@ -24,7 +24,7 @@ class FoldedPart(NamedTuple):
 
 
 def fold_log(lines: Sequence[str], report: Report) -> list[FoldedPart]:
-    """Empty when the log would only repeat what its one match shows."""
+    """Divides a log into parts. There are none if the log would only repeat what its one match shows."""
     is_shown = len(lines) <= _MATCH_LINES and len(report.failures) == 1 and report.failures[0].leading
     if report.is_lookup or is_shown:
         return []
@@ -53,14 +53,14 @@ def fold_log(lines: Sequence[str], report: Report) -> list[FoldedPart]:
 
 
 def _marks(report: Report, length: int) -> tuple[dict[int, str], dict[int, tuple[tuple[int, int], ...]]]:
-    """The verdict of each line that is part of a failure, and the ranges that its best match shares."""
+    """Returns two maps by line number: the verdict of the line's failure, and the spans to highlight."""
     marks: dict[int, str] = {}
     spans: dict[int, tuple[tuple[int, int], ...]] = {}
     for failure in report.failures:
         first, last = failure.lines
         room = _LINES_PER_FAILURE if len(marks) < _OPEN_LINES else 1
         matched = [line for match in failure.leading[:1] for line in match.lines][:room]
-        # A line that was clipped no longer has the positions of the log's own.
+        # The spans of a line whose start was cut off do not fit the log's whole line.
         spans |= {line.number: line.spans for line in matched if not line.text.startswith("…")}
         numbers = [*range(first, min(last, length) + 1)[:room], *(line.number for line in matched)]
         mark = "consequence" if failure.is_consequence and failure.verdict == "none" else failure.verdict
@@ -69,6 +69,7 @@ def _marks(report: Report, length: int) -> tuple[dict[int, str], dict[int, tuple
 
 
 def _line_ranges(numbers: list[int], marks: dict[int, str]) -> Iterator[tuple[range, str]]:
+    """Joins consecutive line numbers that have the same mark into ranges."""
     for (_, mark), group in groupby(
         enumerate(numbers), lambda pair: (pair[1] - pair[0], marks.get(pair[1], ""))
     ):

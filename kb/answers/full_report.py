@@ -31,7 +31,11 @@ def report_of(
     platform: str = "",
     site: str = "",
 ) -> schema.Report:
-    """`product`, `version` and `platform` are what the person says they run; `site` is our address."""
+    """Returns the report of an answer, with what this viewer may know of its bugs.
+
+    `product`, `version` and `platform` are what the person says they run. `site` is the address that links
+    start with, unless KB_URL is set.
+    """
     site = settings.SITE_URL or site.rstrip("/")
     assessment = assess(answer, viewer, product=product, version=version, platform=platform)
     reporter = _Reporter(answer, assessment, viewer, site)
@@ -67,6 +71,7 @@ def _summary(answer: Answer) -> str:
 
 
 def _scope(answer: Answer) -> str:
+    """Returns the end of the summary, such as "; 3 files read; 1 flaky test"."""
     flaky = sum(1 + len(each.other_tests) for each in answer.failures if each.is_flaky)
     parts = [
         f"{answer.files:,} files read" * (answer.files > 1),

@@ -1,4 +1,4 @@
-"""Says where in a log its failures lie."""
+"""Places a log's failures on the map that is drawn beside it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,12 +10,12 @@ from kb.report.schema import FailureReport, Report
 
 # One failure in fewer lines than this is found at a glance.
 _LONG_LOG = 60
-# As a percentage. One line of a million must still be wide enough to see and to click.
+# The least width of a mark, in percent. One line of a million must still be wide enough to click.
 _NARROWEST = 1.6
 
 
 class MapMark(NamedTuple):
-    """`start` and `width` are percentages of the file's length."""
+    """One failure on the map. `start` and `width` are percentages of the file's length."""
 
     failure: FailureReport
     start: float
@@ -29,7 +29,10 @@ class MappedFile(NamedTuple):
 
 
 def log_map_of(report: Report, lengths: Mapping[str, int]) -> list[MappedFile]:
-    """The failures of each file, in its order. `lengths` gives the number of lines by a failure's `file`."""
+    """Returns each file with its failures in order.
+
+    `lengths` has each file's number of lines, by its name.
+    """
     if len(report.failures) == 1 and sum(lengths.values()) < _LONG_LOG:
         return []
     by_file = defaultdict(list)
@@ -55,7 +58,10 @@ def _mark(failure: FailureReport, length: int) -> MapMark:
 def with_failures(
     parts: Iterable[FoldedPart], failures: Iterable[FailureReport]
 ) -> Iterator[tuple[FoldedPart, FailureReport | None]]:
-    """Each part with the failure that starts there. One that holds several is cut between them."""
+    """Pairs each part with the failure that starts there, or None.
+
+    A part with several is cut between them.
+    """
     starts = {failure.lines[0]: failure for failure in failures}
     for part in parts:
         if part.state != "open":

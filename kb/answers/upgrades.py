@@ -12,7 +12,7 @@ from kb.report.schema import NamedBug, Report, UpgradeReport
 
 def with_upgrades(report: Report, assessment: Assessment, site: str) -> Report:
     setup = assessment.setup
-    # A possible regression already begins with the question.
+    # The advice of a possible regression already asks this question.
     doubts = [setup.question] if setup.question and not report.possible_regression else []
     upgrades = [_described(upgrade, setup.platform, site) for upgrade in assessment.upgrades]
     return replace(report, upgrades=upgrades, notices=[*report.notices, *doubts])

@@ -1,4 +1,4 @@
-"""The files of a request, as a bundle."""
+"""Reads what a request uploads: its files as a bundle, and the length of its body."""
 
 from collections.abc import Sequence
 from typing import IO, cast

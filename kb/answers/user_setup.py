@@ -1,4 +1,4 @@
-"""Where an error happened: the product, version and platform that a person gave or their log states."""
+"""Finds the setup of a paste: the product, version and platform that a person gave or the log states."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from kb.versions.in_logs import read_platform, read_versions
 from kb.versions.names import PLATFORMS, all_names
 from kb.versions.typed import plain_spelling
 
-# How many of the versions that a log states are held against the one given.
+# At most this many of the versions that a log states are compared with the one that a person gave.
 MOST_LOG_VERSIONS = 3
 
 
@@ -27,14 +27,20 @@ class Setup:
 
     @property
     def question(self) -> str:
-        """A version that is left over from an earlier log would make a known bug look like a regression."""
+        """A question to ask when the log states another version than the person gave, or "".
+
+        A version left in the form from an earlier log would make a known bug look like a regression.
+        """
         if not self.overruled:
             return ""
         stated = " and ".join(self.overruled[:MOST_LOG_VERSIONS])
         return f"The log states {stated}. Did it come from {self.version}, as given?"
 
     def version_of(self, product: Product | None) -> str:
-        """The version at which this product ran, or "". A version given without a product goes for all."""
+        """Returns the version at which this product ran, or "".
+
+        One given without a product applies to all.
+        """
         if product and product.name in self.others:
             return self.others[product.name]
         if not product:
@@ -45,7 +51,10 @@ class Setup:
 def find_setup(
     log: str, product: str = "", version: str = "", platform: str = "", likely: Sequence[Product] = ()
 ) -> Setup:
-    """Fill what was not given from the log. With `likely` products, no other is taken for the one."""
+    """Returns what the person gave, with the rest read from the log.
+
+    `likely` are the products of the matched bugs. If there are any, the product is chosen among them.
+    """
     given = {"product": product.strip(), "version": version.strip(), "platform": platform.strip()}
     found, products = dict(given), _names_of_each(_products(), Product.well_known)
     found["platform"] = given["platform"] or read_platform(log, _platform_names())

@@ -17,6 +17,8 @@ from kb.versions.verdict import Exposure, Status, Verdict
 
 
 class VersionAdvice(NamedTuple):
+    """Says what one bug means for the version and platform that a person runs."""
+
     verdict: Verdict | None = None  # None when no version is known.
     possible_regression: bool = False
     advice: str = ""
@@ -25,12 +27,14 @@ class VersionAdvice(NamedTuple):
 
 @dataclass(frozen=True)
 class Assessment:
+    """Holds the verdicts and upgrades of all the bugs of one answer. Its dictionaries are by bug id."""
+
     setup: Setup
     matches: list[Match]
     verdicts: dict[int, Verdict]
     platform_notes: dict[int, str]
     upgrades: list[JointUpgrade]  # One for each product whose known bugs a later release fixes.
-    # The bugs that are not surely fixed in a version which the log states in place of the one given.
+    # Where the log states another version than the person gave, the bugs that may be unfixed in the log's.
     unfixed_by_log: set[int]
 
     def of(self, match: Match) -> VersionAdvice:
@@ -77,7 +81,7 @@ def assess(
 
 
 def check_version(bug: Bug, version: str, platform: str, viewer: Viewer) -> VersionAdvice:
-    """What one bug means for a version and a platform, either of which may be blank."""
+    """Returns what one bug means for a version and a platform, either of which may be blank."""
     verdict = verdicts_for([bug], version, viewer)[bug.pk] if version.strip() else None
     advice = _upgrade_advice(verdict) if verdict and verdict.status == Status.AFFECTED else ""
     return VersionAdvice(
@@ -105,7 +109,7 @@ def _upgrades(
 
 
 def _platform_notes(bugs: Collection[Bug], platform: str, viewer: Viewer) -> dict[int, str]:
-    """A sentence for each bug that is recorded only for other platforms."""
+    """Returns a sentence for each bug that is recorded only for other platforms."""
     recorded: dict[int, list[Platform]] = defaultdict(list)
     if not (is_met := on_platform_named(platform)):
         return {}

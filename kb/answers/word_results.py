@@ -1,4 +1,4 @@
-"""Adds to a report what a search in words knows beyond its matches."""
+"""Adds to a report what a search in words has besides its matches: previews, notices and a total."""
 
 from dataclasses import replace
 

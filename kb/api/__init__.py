@@ -1,4 +1,9 @@
-"""The JSON API under /api/v1/. Each subject has a module with a `router`, added here."""
+"""The JSON API under /api/v1/. Each subject has a module with a `router`, which is added here.
+
+The routes call the same functions as the pages. `auth` says who may call one, `parsing` limits JSON bodies,
+`refusals` turns exceptions into replies, and `problems` declares those replies. The docstrings of routes and
+schemas are published at /api/v1/docs.
+"""
 
 from django.conf import settings
 from ninja import NinjaAPI, Swagger
@@ -9,7 +14,10 @@ from kb.api.refusals import add_refusal_handlers
 
 
 class OfflineSwagger(Swagger):
-    """Since ninja is no installed app, it would take the page's scripts from another site."""
+    """Serves the API's documentation with local scripts.
+
+    Ninja, not being an installed app, would use a CDN.
+    """
 
     template_cdn = str(settings.NINJA_DIR / "templates" / Swagger.template)
 

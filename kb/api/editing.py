@@ -79,7 +79,7 @@ class HistoryEntry(Schema):
 
 
 def _authored_items(record: Record) -> set[object]:
-    """What carries its author's name. Only whether it is restricted may change."""
+    """Returns the comments and verifications in a form that ignores `restricted`, which alone may change."""
     return {restricted(item) for item in (*record.comments, *record.verifications)}
 
 

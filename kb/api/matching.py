@@ -95,7 +95,7 @@ def match_text(request: HttpRequest, options: Query[MatchOptions]) -> HttpRespon
 
 
 def _question(request: HttpRequest, options: MatchOptions) -> tuple[MatchQuestion, Bundle | None]:
-    """The question, and the files that it is about unless it is about its own text."""
+    """Returns the question and the files that it is about, or None for files if it is about its own text."""
     if request.content_type == "multipart/form-data":
         files = [file for _, files in request.FILES.lists() for file in files]
         return _validated({"text": ""} | request.POST.dict(), options), bundle_of(files) if files else None
@@ -107,7 +107,10 @@ def _question(request: HttpRequest, options: MatchOptions) -> tuple[MatchQuestio
 
 
 def _is_unlabelled_question(request: HttpRequest) -> bool:
-    """`curl -d` calls everything a form. A log in JSON has other fields than a question has."""
+    """Whether the body is a question in JSON under another content type, as `curl -d` sends it.
+
+    A log in JSON is told apart by its fields.
+    """
     if request.body.lstrip()[:1] == b"{":
         with suppress(HttpError):
             fields = set(json_body(request))

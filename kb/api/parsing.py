@@ -1,3 +1,5 @@
+"""Parses JSON bodies, and refuses those with too many values."""
+
 import json
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -31,6 +33,6 @@ def limit_json_bodies(api: NinjaAPI) -> None:
 
     @api.exception_handler(HttpError)
     def answer(request: HttpRequest, error: HttpError) -> HttpResponse:
-        """Ninja turns whatever a parser raises into "Cannot parse request body"."""
+        """Replies with the parser's own error, which Ninja would turn into "Cannot parse request body"."""
         cause = error.__cause__ if isinstance(error.__cause__, HttpError) else error
         return JsonResponse({"detail": str(cause)}, status=cause.status_code)

@@ -1,4 +1,4 @@
-"""What CI jobs call."""
+"""The routes that CI jobs call, to look up their logs and to record their runs."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""What the runs show."""
+"""The routes for what runs show: sightings, regressions, the inbox and the week's overview."""
 
 from datetime import date, datetime
 from typing import Annotated

@@ -19,7 +19,7 @@ _SHORT_LIST = 2000
 
 
 class JoinedLines(Aggregate):
-    """A group's values as one text with a line for each. Counting them in Python is quicker than a sort."""
+    """Joins a group's values into one text with a line for each. Counting those in Python beats a sort."""
 
     function = "GROUP_CONCAT"
     output_field = TextField()
@@ -44,7 +44,7 @@ def platform_groups(column: str) -> list[int]:
 
 
 def count_by_platform(columns: Counter[str]) -> Counter[int]:
-    """From how often each value of `platforms` occurs, how many listings each platform's group has."""
+    """Turns a count of each value of `Listing.platforms` into a count of listings by platform id."""
     counts: Counter[int] = Counter()
     for column, count in columns.items():
         for pk in platform_groups(column):
@@ -53,19 +53,25 @@ def count_by_platform(columns: Counter[str]) -> Counter[int]:
 
 
 def specific_to(platform_id: int) -> Q:
-    """The bugs that name this platform and are not for all."""
+    """Selects the bugs that name this platform and are not for all."""
     return Q(platforms__contains=f",{platform_id},") & ~on_platforms([])
 
 
 def on_platform_named(name: str) -> Q:
-    """The bugs of a platform, where a blank name means any. An unknown one has those that name none."""
+    """Selects the bugs of a platform, or all bugs for a blank name.
+
+    An unknown one has those that name none.
+    """
     if not name.strip() or name.strip().casefold() in EVERY_PLATFORM:
         return Q()
     return on_platforms([platform.pk] if (platform := Platform.objects.named(name)) else [])
 
 
 def of_bugs(bug_ids: Sequence[int]) -> Q:
-    """The listings of these bugs. Many ids are sent as a byte for each bug, which needs no searching."""
+    """Selects the listings of these bugs.
+
+    A long list is sent as one byte for each bug, looked up by its id.
+    """
     if len(bug_ids) < _SHORT_LIST:
         return Q(bug__in=listed(bug_ids))
     places = np.asarray(bug_ids) - 1

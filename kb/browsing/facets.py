@@ -44,7 +44,7 @@ class Facet:
 
 
 def count_facets(found: BugFilter) -> tuple[int, list[Facet]]:
-    """How many bugs pass all the filters, and each filter's choices, most used first."""
+    """Returns how many bugs pass all the filters, and each filter's choices, most used first."""
     chosen = {name: set(found.chosen.get(name, ())) for name in _SHOWN if name != "product"}
     # With `fixed_in` the product says whose release is meant, and does not narrow the list.
     narrows = "product" in found.chosen and "fixed_in" not in found.chosen
@@ -70,7 +70,7 @@ def count_facets(found: BugFilter) -> tuple[int, list[Facet]]:
 
 
 def _count(found: BugFilter, chosen: dict[str, set[Any]], names: Sequence[str]) -> Counts:
-    """The counts of these filters, in one scan of the bugs that pass all the others."""
+    """Returns the counts of these filters, in one scan of the bugs that pass all the others."""
     columns = {"component": "component", "platform": "platforms", "certainty": found.certainty_of_each}
     joined = {f"each_{name}": JoinedLines(columns[name]) for name in names if columns.get(name)}
     # The index starts with the product, so grouping by it spares a sort.
@@ -80,7 +80,10 @@ def _count(found: BugFilter, chosen: dict[str, set[Any]], names: Sequence[str]) 
 
 
 def _add_up(groups: Iterable[dict[str, Any]], names: Sequence[str], chosen: dict[str, set[Any]]) -> Counts:
-    """`chosen` has the values that are wanted of each grouped column. Where it has none, any will do."""
+    """Adds up the groups into each filter's counts.
+
+    `chosen` has each grouped column's wanted values, if any.
+    """
     counts: Counts = {name: Counter() for name in names}
     for group in groups:
         failed = [name for name, wanted in chosen.items() if wanted and group[name] not in wanted]

@@ -132,7 +132,10 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
 
     @cached_property
     def results(self) -> Results | None:
-        """A page runs several queries, so the text is searched for once for them all."""
+        """The results of the text search, if any.
+
+        They are kept, since a page runs several queries on them.
+        """
         return search(self.chosen["q"], self.viewer, every_holder=True) if "q" in self.chosen else None
 
     @property
@@ -144,7 +147,10 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
         return of_bugs(self.results.bug_ids if self.results else [])
 
     def of_product(self, listings: Listings, name: str, product: Product) -> Listings:
-        """A release's errata may also fix bugs that are filed under other products."""
+        """Selects a product's bugs.
+
+        With `fixed_in` it selects all, as errata may fix other products' bugs too.
+        """
         return listings if "fixed_in" in self.chosen else listings.filter(product=product)
 
     def without_repeats(self, listings: Listings, name: str, value: str) -> Listings:
@@ -166,7 +172,10 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
 
 
 def known_issues(product: Product, version: str, platform: str, viewer: Viewer) -> Listings:
-    """The bugs of what someone runs, the gravest first. Raises UnclearVersionError."""
+    """Returns the listings of the bugs that affect a setup, the most severe first.
+
+    Raises UnclearVersionError.
+    """
     releases = ProductReleases(product, viewer)
     affected = by_verdict.affecting([by_verdict.VersionMeaning(releases.read(version), [releases.scheme])])
     listings = Listing.objects.visible_to(viewer).filter(

@@ -56,7 +56,7 @@ def find_product(products: NamedQuerySet[Product], name: str) -> Product:
 
 
 def find_platform(listings: QuerySet[Listing], name: str) -> int:
-    """A platform's id. A well-known one that no bug names has just the bugs of every platform."""
+    """Returns a platform's id, or EVERY_PLATFORM_ID for a well-known platform that no bug is specific to."""
     platform = Platform.objects.named(name)
     if platform and listings.filter(specific_to(platform.pk)).exists():
         return platform.pk
@@ -67,7 +67,7 @@ def find_platform(listings: QuerySet[Listing], name: str) -> int:
 
 
 def find_words(listings: QuerySet[Listing], column: str, text: str) -> str:
-    """A status, resolution or severity, as listings spell it."""
+    """Returns a status, resolution or severity, as listings spell it."""
     value = "" if text == NONE else plain_word(text)
     if not listings.filter(**{column: value}).exists():
         refuse(f"No bug has the {column} “%(value)s”.", text)
@@ -123,7 +123,7 @@ class BugFilterForm(forms.Form):
         return fix or refuse("No bug has the fix “%(value)s”.", url)
 
     def clean_component(self) -> list[str]:
-        """Every spelling of each, since "General" and "general" are one component."""
+        """Returns every spelling of the chosen components, since "General" and "general" are one."""
         if not (texts := self.cleaned_data["component"]):
             return []
         spellings = defaultdict(list)

@@ -42,7 +42,7 @@ def by_platform(found: BugFilter, most: int) -> dict[Platform | None, Group]:
 def by_effect(
     releases: ProductReleases, before: Version, after: Version, platform: str, most: int
 ) -> dict[UpgradeEffect, Group]:
-    """What an upgrade does to a product's bugs, the gravest first."""
+    """Groups a product's bugs by what an upgrade does to them, the most severe first."""
     was, will_be = ([by_verdict.VersionMeaning(each, [releases.scheme])] for each in (before, after))
     listings = releases.issues.filter(on_platform_named(platform))
     effect, has = by_verdict.upgrade_effect(releases, before, after), by_verdict.affecting(will_be)
@@ -56,14 +56,17 @@ def by_effect(
 
 
 def _most_severe_first(listings: QuerySet[Listing], *columns: Any) -> list[tuple[Any, ...]]:
-    """Each bug's severity rank, its id and these columns. To sort them, SQLite would scan a whole product."""
+    """Returns each bug's severity rank, id and these columns.
+
+    SQLite's own sort would scan a whole product.
+    """
     return sorted(listings.order_by().values_list("severity_rank", "bug", *columns), reverse=True)
 
 
 def _groups(
     members: dict[Key, list[tuple[int, str]]], most: int, viewer: Viewer, version: str
 ) -> dict[Key, Group]:
-    """`members` are bugs' ids, each with its certainty."""
+    """Makes a Group of each list in `members`, which holds pairs of a bug's id and its certainty."""
     shown = {bug_id for bugs in members.values() for bug_id, _ in bugs[:most]}
     rows = {row.bug.pk: row for row in rows_of(shown, viewer, version)}
     return {

@@ -25,7 +25,7 @@ Counts = Counter[int | None]  # Bugs by their platform's id, and all of them und
 
 class Heat(NamedTuple):
     bugs: int
-    inferred: int  # How many of them.
+    inferred: int  # How many of `bugs` are affected only by inference.
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,10 @@ def _counts(releases: ProductReleases, lane: str, keys: list[bytes]) -> list[tup
 
 
 def _add_up(spans: Iterable[tuple[str, bytes, bytes, str]], keys: list[bytes]) -> list[tuple[Counts, Counts]]:
-    """Each span's bugs join a running count at its first column, and leave it after its last."""
+    """Returns the counts at each key.
+
+    A span's bugs join a running count at its start, and leave at its end.
+    """
     joining: dict[tuple[int, bool], Counter[str]] = defaultdict(Counter)
     leaving: dict[tuple[int, bool], Counter[str]] = defaultdict(Counter)
     for exposure, start, end, lines in spans:

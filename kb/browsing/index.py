@@ -26,7 +26,7 @@ def update(bug_ids: Collection[int]) -> None:
 
 
 def remove(bug_ids: Collection[int]) -> None:
-    """Call before deleting bugs, so that their relatives stop counting on them."""
+    """Unlinks bugs that are about to be deleted, so that their relatives' listings no longer rest on them."""
     BugLink.objects.filter(Q(bug__in=bug_ids) | Q(target__in=bug_ids)).update(target=None)
     update(bug_ids)
 

@@ -19,7 +19,7 @@ class BugList:
 
 
 def list_bugs(found: BugFilter, page: int = 1, page_size: int = PAGE_SIZE) -> BugList:
-    """A page past the end has no rows."""
+    """Returns one page of the list, with its counts. A page past the end has no rows."""
     count, facets = count_facets(found)
     start = min((page - 1) * page_size, count)
     bug_ids = _ids_between(found, start, min(start + page_size, count))

@@ -31,6 +31,6 @@ def repeats(reader: EvidenceReader, platforms: Mapping[int, str], insider: bool)
 
 
 def _adds_platforms(own: str, theirs: str) -> bool:
-    """A copy that names no platform adds none: it only left the field empty."""
+    """Whether `own` names a platform that `theirs` lacks. Naming none adds none: the field was left empty."""
     covered = {*platform_ids(theirs)}
     return EVERY_PLATFORM_ID not in covered and bool({*platform_ids(own)} - covered - {EVERY_PLATFORM_ID})

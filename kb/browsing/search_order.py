@@ -27,7 +27,10 @@ def by_rank(results: Results) -> OrderBy:
 
 
 def with_previews(rows: list[BugRow], results: Results, viewer: Viewer, *, folds: bool) -> list[BugRow]:
-    """With `folds`, a row is marked if the row that leads its family is there to name it."""
+    """Returns the rows with their previews.
+
+    With `folds`, a row that another names as a relative is folded.
+    """
     previews = previews_of([row.bug for row in rows], results.hits, results.query, viewer)
     folded = {each for hit in results.hits if folds and hit.bug_id in previews for each in hit.relatives}
     return [replace(row, preview=previews[row.bug.pk], is_folded=row.bug.pk in folded) for row in rows]

@@ -31,5 +31,5 @@ def plain_word(text: str) -> str:
 
 
 def severity_rank(severity: str) -> int:
-    """Higher is worse, and 0 is unknown."""
+    """Returns a number that is higher for a worse severity, and 0 for an unknown one."""
     return _RANKS.get(plain_word(severity), 0)

@@ -29,7 +29,7 @@ class ExitStatus(IntEnum):
 
 
 class BugBase(Protocol):
-    """Where the bugs are. Each reply holds one report, for all the files."""
+    """The local base or a server. Each reply holds one report, for all the files."""
 
     def answer(self, bundle: Bundle, stated: StatedSetup, job: str) -> Reply: ...
 
@@ -37,7 +37,7 @@ class BugBase(Protocol):
 
 
 def main(argv: Sequence[str]) -> int:
-    """`match --server`, without Django."""
+    """Runs `match --server` without loading Django, and returns the exit status."""
     parser = ArgumentParser(prog="knownbugs match", description=arguments.DESCRIPTION)
     arguments.add_arguments(parser)
     return run(parser.parse_args(argv))
@@ -50,7 +50,7 @@ def names_a_server(argv: Sequence[str]) -> bool:
 
 
 def run(options: Namespace, local: type[BugBase] | None = None) -> int:
-    """Returns the exit status. The local base is opened only if no server is named."""
+    """Runs the command and returns its exit status. The local base is opened only if no server is named."""
     try:
         _check_usage(options)
         base = local() if local and options.server is None else Server(options.server)

@@ -1,3 +1,6 @@
+"""The errors that end a command, each with its exit status."""
+
+
 class ClientError(Exception):
     """The command could not do its job. The message names the cause."""
 

@@ -19,7 +19,7 @@ def bundle_of(names: Sequence[str]) -> Bundle:
 
 
 def _uploads(names: Sequence[str]) -> Iterator[Upload | UnreadFile]:
-    """Each file is open only until the next is asked for."""
+    """Yields each file, or why it cannot be read. A file stays open only until the next is asked for."""
     for name in names:
         if name == STANDARD_INPUT:
             yield Upload("standard input", sys.stdin.buffer)

@@ -13,7 +13,10 @@ from kb.report.schema import MatchReport, Report
 
 
 def annotated_junit(reports: Sequence[TestReport], answer: Report) -> str:
-    """Several files become one. Jenkins shows a failure's message, and GitLab its body."""
+    """Returns the test reports as one XML document, with each failure's bugs noted in it.
+
+    The notes go in both the message, which Jenkins shows, and the body, which GitLab shows.
+    """
     matches: dict[str | None, list[MatchReport]] = defaultdict(list)
     for failure in answer.failures:
         for test in (failure.test, *failure.other_tests):

@@ -63,7 +63,7 @@ class Server:
         return self._post(path, BytesIO(data), _JSON)
 
     def _upload(self, route: str, bundle: Bundle, fields: dict[str, Any]) -> Reply:
-        """The files go as one zip. A large one waits on disk, packed and without its secrets."""
+        """Posts the files as one redacted zip, and returns the reply. A large zip is held on disk."""
         boundary = secrets.token_hex(16)
         heading = f'--{boundary}\r\nContent-Disposition: form-data; name="%s"%s\r\n\r\n'
         with SpooledTemporaryFile(_HELD_IN_MEMORY) as packed, SpooledTemporaryFile(_HELD_IN_MEMORY) as body:
@@ -103,7 +103,7 @@ class Server:
             raise ClientError(f"Cannot reach {self._address}: {getattr(error, 'reason', error)}") from None
 
     def _fetch(self, request: Request, body: IO[bytes]) -> bytes:
-        """Comes back when a busy server says to. A run that is sent twice counts once."""
+        """Sends the request, and again when a busy server says to. A run that is sent twice counts once."""
         deadline = time.monotonic() + _RETRY_FOR_SECONDS
         while True:
             body.seek(0)

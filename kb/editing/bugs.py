@@ -66,7 +66,7 @@ def change_bug(
     revision: int | None = None,
     seen: Collection[str] = (),
 ) -> Stored:
-    """`change` gets the record as the user saw it at `revision`. What they cannot see stays as it is.
+    """Applies `change` to the record as the user saw it at `revision`. What they cannot see stays as it is.
 
     Raises ConflictError rather than overwrite someone's work, unless that conflict's key is in `seen`.
     """
@@ -99,7 +99,7 @@ def _refuse_restricted_items(stored: Record | None, wanted: Record, user: User) 
 
 
 def _contradicted_errata(changes: Sequence[FieldChange], user: User) -> Iterator[Conflict]:
-    """An erratum that is new to this bug may be on record for others, with other details."""
+    """Yields a conflict for each added erratum that is already on record with other details."""
     added = {new.name: new for field, old, new in changes if field == "errata" and old is None and new}
     for erratum in Erratum.objects.visible_to(user).filter(name__in=added) if added else ():
         new, held = added[erratum.name], ErratumRecord.model_validate(details_of(erratum))
@@ -115,7 +115,7 @@ def with_item(record: Record, field: str, new: Any, old: Any = None) -> Record:
 
 
 def with_new_item(record: Record, field: str, item: Any) -> Record:
-    """If the list has the item already, `change_bug` joins the two."""
+    """Returns the record with the item appended. If the list has it already, `change_bug` joins the two."""
     if field == "symptoms" and item.text.strip():  # "This is that bug" takes back "Not this bug".
         record = with_item(record, "dismissed_errors", None, DismissedErrorRecord(text=item.text))
     return record.model_copy(update={field: (*getattr(record, field), item)})
@@ -156,7 +156,7 @@ def _checked(before: Record, after: Record, user: User) -> Sequence[FieldChange]
 
 
 def _with_recorded_errata_names(before: Record, after: Record) -> Record:
-    """An id typed in another letter case is the erratum on record, unless it takes that one's place."""
+    """Returns `after` with each added erratum spelled as on record, unless the change only respells one."""
     held = {erratum.name for erratum in before.errata}
     dropped = held - {erratum.name for erratum in after.errata}
     added = [erratum.name for erratum in after.errata if erratum.name not in held]
@@ -168,7 +168,7 @@ def _with_recorded_errata_names(before: Record, after: Record) -> Record:
 
 
 def _checked_erratum(erratum: ErratumRecord, own_product: str) -> ErratumRecord:
-    """Its product gets its usual name, so that an alias is not taken for a disagreement."""
+    """Returns the erratum with its product's usual name, so that an alias is not taken for a disagreement."""
     if erratum.release and not (erratum.product or own_product):
         raise RefusedError("Name the product that this is a release of.", "product")
     product = erratum.product and Product.objects.named(erratum.product)

@@ -22,7 +22,7 @@ _INCIDENTAL = ("source", "text")
 
 
 class Conflict(NamedTuple):
-    """A field's value or a list's item. None stands for an item that is removed."""
+    """Two people's differing values for a field or a list's item. None stands for a removed item."""
 
     field: str
     theirs: Any
@@ -113,7 +113,7 @@ def _join_items(
 
 
 def _place(item: Plain) -> object:
-    """A list holds one item in each place. A bug is a duplicate of only one other."""
+    """Returns a key of which a list may hold only one item. All "duplicate of" links share one."""
     is_original = isinstance(item, LinkRecord) and item.kind == "duplicate_of" and not item.suggested
     return "duplicate_of" if is_original else identity(item)
 
@@ -131,7 +131,7 @@ def _join_addition(field: str, held: Any, new: Any) -> Iterator[FieldChange | Co
 
 
 def with_held_details(new: Any, held: Any) -> Any:
-    """Adding what is there already confirms it, and keeps the details that the new copy leaves blank."""
+    """Returns the item on record with the details that `new` states. Adding a suggested item confirms it."""
     stated = {name: value for name, value in new if value and name != "suggested"}
     if hasattr(held, "suggested"):
         stated["suggested"] = held.suggested and new.suggested

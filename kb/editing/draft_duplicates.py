@@ -8,7 +8,7 @@ _SHOWN = 5
 
 
 def likely_duplicates(title: str, symptom: str, user: User) -> list[Match]:
-    """Bugs that only share words with the draft are given if there are no better ones."""
+    """Returns the known and similar matches of a draft or, if there are none, the weak ones."""
     text = symptom.strip() or title.strip()
     matches = match(text, user, _SHOWN).matches if text else []
     return [each for each in matches if each.confidence != Confidence.WEAK] or matches

@@ -89,7 +89,7 @@ def _shown_change(change: Change) -> ShownChange:
 
 
 def shown_conflict(conflict: Conflict, changes: QuerySet[Change]) -> ShownConflict:
-    """`changes` are those that were saved after the person's edit began."""
+    """Puts a conflict in words. `changes` are those that were saved after the person's edit began."""
     field, theirs, mine = conflict.field, lines_of(conflict.theirs), lines_of(conflict.mine)
     latest = changes.filter(field=field).defer("old", "new").last()
     return ShownConflict(label_of(field), latest, "\n".join(theirs), _diff(field, theirs, mine))
@@ -108,7 +108,7 @@ def _spelled(field: str) -> str:
 
 
 def lines_of(value: Any) -> list[str]:
-    """A field's value or a list's item, as a record or the history holds it."""
+    """Returns a field's value or a list's item as lines of text, from a record or from the history."""
     match value:
         case None:
             return []

@@ -37,7 +37,7 @@ def questions_about(check: VerificationRecord, bug: Bug, viewer: Viewer) -> Iter
 
 
 def _about_platform(name: str, bug: Bug, viewer: Viewer) -> Iterator[str]:
-    """A slip would add a platform to every list, and leave the one that was meant untested."""
+    """Questions a platform that looks mistyped, which would leave the one that was meant untested."""
     if not name or name_key(name) in map(name_key, USUAL_PLATFORM_NAMES):
         return
     if own := [each for each in bug.platforms.all() if not each.means_all]:
@@ -77,6 +77,6 @@ def _about_passed_build(build: Version, bug: Bug, viewer: Viewer) -> Iterator[st
 
 
 def _may_hold(build: Version, fix: Version, scheme: str) -> bool:
-    """A fix is tested on the nightlies and candidates that lead to its release."""
+    """Whether the build may have the fix, as the nightlies and candidates that lead to its release may."""
     leads_to_it = build.stage < Stage.RELEASE and build.numbers == fix.numbers
     return leads_to_it or build_order(build.text, fix.text, scheme) != -1

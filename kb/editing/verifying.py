@@ -66,7 +66,7 @@ def _require_complete(check: VerificationRecord) -> None:
 
 
 def _one_platform(name: str, bug: Bug) -> str:
-    """Each platform has its own record, with its own evidence, so that each can be retracted alone."""
+    """Returns the platform's name, and refuses a list: each needs its own record, to be retracted alone."""
     name, own = name.strip(), {alias for platform in bug.platforms.all() for alias in platform.names}
     if name.casefold() in EVERY_PLATFORM:
         return ""

@@ -24,7 +24,10 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def running(without: socket.socket) -> Iterator[None]:
-    """The processes watch a pipe that only the server holds open, which the system closes if it is killed."""
+    """Runs the background process for the length of the block. It closes its copy of the socket `without`.
+
+    It ends when a pipe closes that only the server holds open, so it also ends if the server is killed.
+    """
     connections.close_all()
     lifeline, held_end = os.pipe()
 
@@ -61,7 +64,7 @@ def _work(lifeline: int) -> None:
 
 
 def _fork(job: Callable[[], None]) -> int:
-    """The child never returns into its parent's code."""
+    """Runs the job in a child process, which then exits, and returns the child's id."""
     if pid := os.fork():
         return pid
     try:

@@ -28,7 +28,7 @@ def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, tot
 
 
 def _has_unapplied_migrations() -> bool:
-    """By their file names, since Django's own plan imports every migration."""
+    """Compares file names with the applied migrations, since Django's own plan would import them all."""
     applied = MigrationRecorder(connection).applied_migrations()
     return any(
         (app.label, file.stem) not in applied

@@ -33,7 +33,7 @@ class StartProgress(BaseServer):
 
 
 class StartingHandler(BaseHTTPRequestHandler):
-    """It tells the percentage but not the number of bugs, since the caller has not signed in."""
+    """Answers that the server is starting. It gives no number of bugs, since the caller has not signed in."""
 
     server: StartProgress
     timeout = 1

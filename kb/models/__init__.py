@@ -1,3 +1,13 @@
+"""The tables, with one module for each subject.
+
+`bugs`, `catalog`, `fixes`, `verification` and `history` hold what is on record, which `kb.writing` writes.
+`search`, `words` and `browsing` hold what is derived from that. `visibility` has the rule for restricted
+records.
+
+The modules without tables serve the database itself: `locking`, `sqlite_queue` and `write_priority` order the
+writers, and `prepared` and `inserting` spare the ORM's time on hot paths.
+"""
+
 from kb.models import (  # noqa: F401
     browsing,
     deliveries,

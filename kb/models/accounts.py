@@ -58,7 +58,7 @@ class User(auth.AbstractUser):
         self.is_staff = self.is_superuser = self.role == AccountRole.ADMINISTRATOR
         may_switch = "is_active" in (kwargs.get("update_fields") or ["is_active"])
         with transaction.atomic():
-            # Also on the way back, in case the account was turned off without passing through here.
+            # Reactivating ends access too, in case the account was deactivated without this method.
             if may_switch and User.objects.filter(pk=self.pk, is_active=not self.is_active).exists():
                 self._end_access()
             super().save(*args, **kwargs)

@@ -1,4 +1,4 @@
-"""What verdicts and lists are read from. kb.browsing.index derives it all, in the writer's transaction."""
+"""The tables that lists and verdicts read. kb.browsing.index derives them, in the writer's transaction."""
 
 import secrets
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ EVERY_PLATFORM_ID = 0
 
 
 def on_platforms(platform_ids: Iterable[int]) -> Q:
-    """A platform has the bugs that name it, and those that name all platforms or none."""
+    """Selects the listings that name one of these platforms, all platforms, or none."""
     wanted = {*platform_ids, EVERY_PLATFORM_ID}
     return Q(*(Q(platforms__contains=f",{pk},") for pk in sorted(wanted)), _connector=Q.OR)
 
@@ -48,7 +48,11 @@ class ListingQuerySet(models.QuerySet["Listing"]):
 
 
 class Listing(models.Model):
-    """A bug as a narrow row. It has two where restricted facts change what can be said of it."""
+    """What lists filter, count and sort a bug by.
+
+    A bug has two listings where restricted facts make a difference: one `for_insiders`, and one for the
+    public, which is `for_others`.
+    """
 
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="listings")
     for_insiders = models.BooleanField()
@@ -115,7 +119,7 @@ class ListingStamp(models.Model):
 
     @staticmethod
     def renew() -> None:
-        """The number is random, because a counter would repeat itself after a rollback or a restore."""
+        """Draws a new number. It is random, because a counter would repeat after a rollback or a restore."""
         stamp = ListingStamp(pk=1, number=secrets.randbits(63))
         ListingStamp.objects.bulk_create(
             [stamp], update_conflicts=True, unique_fields=["id"], update_fields=["number"]
@@ -127,14 +131,14 @@ def products_with_bugs(viewer: Viewer) -> NamedQuerySet[Product]:
 
 
 def products_on_record(viewer: Viewer) -> NamedQuerySet[Product]:
-    """Those that have bugs, and those whose releases ship errata for the bugs of others."""
+    """Returns the products that have bugs, and those whose releases ship errata for the bugs of others."""
     bugs = Listing.objects.visible_to(viewer).filter(product=OuterRef("pk"))
     errata = Erratum.objects.visible_to(viewer).filter(release__product=OuterRef("pk"))
     return Product.objects.filter(Exists(bugs) | Exists(errata))
 
 
 class VersionSpan(models.Model):
-    """From the version key `start` up to `end`, the bugs with this record all get one verdict."""
+    """A range of versions, from the key `start` up to `end`, in which a record's bugs have one verdict."""
 
     record = models.ForeignKey(VersionRecord, models.CASCADE, db_index=False, related_name="spans")
     lane = models.TextField(help_text="The scheme and stream whose versions it spans.")

@@ -127,7 +127,7 @@ class BugReference(models.Model):
 
 class BugLinkQuerySet(BugPartQuerySet["BugLink"]):
     def visible_to(self, viewer: Viewer) -> Self:
-        """A link names its target, so it is hidden for as long as that is restricted."""
+        """Also hides from the public each link to a restricted bug, since the link would name it."""
         links = super().visible_to(viewer)
         return links if sees_restricted(viewer) else links.exclude(target__restricted=True)
 
@@ -176,7 +176,7 @@ class Comment(models.Model):
 
 
 class StarterDecision(models.Model):
-    """Its one row says that the base is no longer new, so emptying it never brings the starter bugs back."""
+    """Its one row marks a base as no longer new, so that emptying it does not bring the starter bugs back."""
 
     made = models.DateTimeField(auto_now_add=True)
 

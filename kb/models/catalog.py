@@ -36,18 +36,21 @@ class NameIndex(Generic[NamedRow]):
             self._loose.setdefault(name_key(name), row)
 
     def get(self, name: str) -> NamedRow | None:
-        """A base may hold both "Metal-X" and "Metal X", so an exact spelling counts before a loose one."""
+        """Returns the row of this name.
+
+        An exact spelling wins, as a base may hold "Metal-X" and "Metal X".
+        """
         name = name.strip().casefold()
         return self._own.get(name) or self._aliased.get(name) or self._loose.get(name_key(name))
 
 
 class NamedQuerySet(models.QuerySet[NamedRow]):
     def named(self, name: str) -> NamedRow | None:
-        """The row of this name, however cased or hyphenated. Its own name counts before an alias."""
+        """Returns the row of this name, however cased or hyphenated. Its own name counts before an alias."""
         return NameIndex(self).get(name)
 
     def named_in(self, version: str) -> NamedRow | None:
-        """The row whose name a version such as "OCP 4.15.0" begins with."""
+        """Returns the row whose name a version such as "OCP 4.15.0" begins with."""
         return next(filter(None, (self.named(name) for name, _ in split_name(version.strip()))), None)
 
 
@@ -77,7 +80,7 @@ class Named(models.Model):
         return name_key(name.strip()) in map(name_key, self.names)
 
     def is_same_as(self, other: "Named") -> bool:
-        """Two rows are one thing where they share a name, as "OCP" and "OpenShift" do."""
+        """Whether two rows share a name, as "OCP" and "OpenShift" do."""
         return bool(self.names & other.names)
 
 

@@ -49,7 +49,7 @@ class Webhook(models.Model):
 
     @property
     def host(self) -> str:
-        """The rest of the address is often a secret."""
+        """The host of the address, which is safe to show. The rest is often a secret."""
         return re.split("[/?#]", self.url.partition("://")[2])[0].rpartition("@")[2]
 
 

@@ -20,7 +20,7 @@ class SuggestedRemedy(StoredFact):
 
 
 class SuggestedFixedVersion(models.Model):
-    """It has its own table so that nothing which judges versions can take it for a fix."""
+    """A version that a comment names as fixed. It has its own table so that no verdict can rest on it."""
 
     bug = models.ForeignKey(Bug, models.CASCADE, related_name="suggested_fixed_in", db_index=False)
     version = models.CharField(max_length=200)

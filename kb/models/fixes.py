@@ -66,11 +66,11 @@ class BugFix(StoredFact):
 
 class ErratumQuerySet(models.QuerySet["Erratum"]):
     def named(self, name: str) -> Self:
-        """The one erratum, if any, that has this id in any letter case."""
+        """Selects the one erratum, if any, that has this id in any letter case."""
         return self.filter(name=self.spellings([name])[name])
 
     def spellings(self, names: Collection[str]) -> dict[str, str]:
-        """Each id as it is on record or, if it is not, as it first stands among `names`."""
+        """Maps each id to its spelling on record or, if it is new, to its first spelling among `names`."""
         recorded: set[str] = set()
         for some in batched({name.lower() for name in names}):
             rows = self.alias(lowered=Lower("name")).filter(lowered__in=some)
@@ -80,7 +80,7 @@ class ErratumQuerySet(models.QuerySet["Erratum"]):
         return {name: name if name in recorded else first[name.lower()] for name in names}
 
     def visible_to(self, viewer: Viewer) -> Self:
-        """An erratum that only restricted records name is restricted too."""
+        """Hides from the public an erratum that only restricted records name."""
         if sees_restricted(viewer):
             return self
         rows = BugErratum.objects.filter(erratum=models.OuterRef("pk"))

@@ -23,7 +23,7 @@ _PLAIN_TYPES = frozenset({str, int, bool, bytes, type(None)})
 
 
 def insert_rows(rows: Iterable[models.Model]) -> None:
-    """Like `bulk_create` for rows of one model, but they do not learn their automatic ids."""
+    """Inserts rows of one model, like `bulk_create`, but does not set their automatic ids."""
     if rows := list(rows):
         insert_values(type(rows[0]), map(vars, rows))
 
@@ -31,7 +31,10 @@ def insert_rows(rows: Iterable[models.Model]) -> None:
 def insert_values(
     model: type[models.Model], rows: Iterable[Mapping[str, Any]], *, feeds_fulltext: bool = False
 ) -> None:
-    """Each row maps attributes such as `bug_id` to values. A field that it leaves out gets its default."""
+    """Inserts rows that map attributes such as `bug_id` to values.
+
+    A field that is left out gets its default.
+    """
     if not (rows := list(rows)):
         return
     database, meta = connections[DEFAULT_DB_ALIAS], model._meta

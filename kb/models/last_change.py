@@ -32,7 +32,7 @@ class LastChange(models.Model):
 
     @staticmethod
     def note(bug_ids: Collection[int], *, is_public: bool) -> None:
-        """Only the one writer may call this."""
+        """Records that these bugs have just changed. The caller must hold the writer's lock."""
         now = timezone.now()
         changed = LastChange.objects.filter(bug__in=bug_ids)
         if noted := set(changed.values_list("bug", flat=True)):

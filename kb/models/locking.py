@@ -18,7 +18,7 @@ _WAITING_WRITERS = """
 
 @contextmanager
 def one_writer() -> Iterator[None]:
-    """A transaction in which no other writer of bugs runs, as SQLite's always are."""
+    """Opens a transaction in which no other writer of bugs runs. On SQLite, every transaction is one."""
     with transaction.atomic():
         if connection.vendor == "postgresql":
             with waiting_for_lock(), connection.cursor() as cursor:
@@ -28,7 +28,7 @@ def one_writer() -> Iterator[None]:
 
 @contextmanager
 def one_migrator() -> Iterator[None]:
-    """Without it, servers and commands that start together would all apply the same migration."""
+    """Holds a lock, so that servers and commands that start together do not all apply the same migration."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         with sqlite_queue.file_lock("migrating"):
@@ -64,7 +64,7 @@ class BulkWriter:
 
     @contextmanager
     def turn(self, items: int) -> Iterator[None]:
-        """A transaction like `one_writer`, for that many items, which should be at most `slice`."""
+        """Opens a transaction like `one_writer` for that many items, which should be at most `slice`."""
         # What the job did since its last turn, such as reading its next batch, counts as rest.
         if (rest := self._rest_ends - time.monotonic()) > 0:
             time.sleep(rest)

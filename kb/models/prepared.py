@@ -25,7 +25,7 @@ _ID_TABLES = {
 
 
 def listed(ids: Collection[int]) -> RawSQL:
-    """Any number of ids as one parameter of an `in` lookup. The ORM would prepare them one by one."""
+    """Returns any number of ids as one parameter of an `in` lookup. The ORM would prepare them one by one."""
     return RawSQL(_ID_TABLES[_reader().vendor], [json.dumps(list(ids))])
 
 

@@ -107,7 +107,7 @@ class OccurrenceQuerySet(models.QuerySet["Occurrence"]):
         return self if sees_restricted(viewer) else self.filter(restricted=False)
 
     def without(self, sightings: models.QuerySet["Sighting"]) -> Self:
-        """Those that none of these sightings explains."""
+        """Selects the occurrences that none of these sightings explains."""
         return self.filter(~Exists(sightings.filter(run=OuterRef("run"), excerpt=OuterRef("excerpt"))))
 
 
@@ -217,7 +217,7 @@ def new_key() -> str:
 
 
 class SharedResult(models.Model):
-    """A redacted paste. It is matched anew for each reader, who so sees only what they may."""
+    """A redacted paste under a link. It is matched anew for each reader, so each sees only what they may."""
 
     key = models.CharField(max_length=32, unique=True, default=new_key)
     text = models.TextField()

@@ -36,7 +36,10 @@ def has_waiting_writer() -> bool:
 
 
 def _execute_in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
-    """Only the first in line holds the queue's lock and tries for SQLite's. The system lines up the rest."""
+    """Executes a statement, but first waits in line if it starts a write.
+
+    Only the first in line holds the queue's file lock and tries for SQLite's. The system lines up the rest.
+    """
     if not sql.startswith(_WRITES) or connection.connection.in_transaction:
         return execute(sql, *arguments)
     arrived = time.monotonic()
@@ -47,7 +50,10 @@ def _execute_in_turn(execute: Callable[..., Any], sql: str, *arguments: Any) -> 
 
 
 def _wait_until_free(database: sqlite3.Connection, arrived: float) -> None:
-    """The connection's own time limit counts from the arrival, however long the line was."""
+    """Polls until SQLite's lock is free.
+
+    The connection's time limit counts from when the writer `arrived`.
+    """
     (limit,) = database.execute("PRAGMA busy_timeout").fetchone()
     database.execute(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
     try:
@@ -65,7 +71,7 @@ def _wait_until_free(database: sqlite3.Connection, arrived: float) -> None:
 
 @contextmanager
 def file_lock(name: str, *, wait: bool = True) -> Iterator[None]:
-    """A lock beside the SQLite file. The system releases it if its holder is killed."""
+    """Holds a lock on a file beside the database. The system releases it if its holder is killed."""
     file = os.open(f"{connection.settings_dict['NAME']}-{name}", os.O_RDONLY | os.O_CREAT, 0o644)
     try:
         fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)

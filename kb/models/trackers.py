@@ -12,7 +12,7 @@ from kb.redaction.redact import redact
 from kb.sources.addresses import Site
 from kb.sources.kinds import all_kinds, synced_kinds
 
-# The fields that decide what a run sees.
+# The fields that decide which bugs a sync reads.
 DEFINITION = ("kind", "address", "query", "token_variable")
 
 _TOKEN_VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*_(?:TOKEN|API_KEY)(?:_[A-Z0-9]+)?")
@@ -25,7 +25,7 @@ def kind_choices() -> list[tuple[str, str]]:
 
 
 def validate_address(address: str) -> None:
-    """What holds for every kind. `Tracker.clean` checks the form that its own kind asks for."""
+    """Refuses credentials and queries in an address. `Tracker.clean` checks what its own kind asks for."""
     if re.search(r"[?#]|://[^/]*@", address):
         raise ValidationError("Give an address without a name, password or query.")
 
@@ -36,7 +36,7 @@ def validate_query(query: str) -> None:
 
 
 def validate_token_variable(name: str) -> None:
-    """A pasted token must not be stored, and the server's other secrets must not be sent anywhere."""
+    """Accepts only names like JIRA_TOKEN, so that no token is stored and no other secret is sent anywhere."""
     if not _TOKEN_VARIABLE.fullmatch(name):
         raise ValidationError(
             "Give the variable's name, not the token. It must end in _TOKEN or _API_KEY, like JIRA_TOKEN."
@@ -82,7 +82,7 @@ class Tracker(models.Model):
 
     @property
     def is_unfinished(self) -> bool:
-        """It is running, or was killed."""
+        """Whether its last sync is still running, or was killed."""
         return bool(self.started and not self.finished)
 
     @property
@@ -104,7 +104,7 @@ class Tracker(models.Model):
 
     @property
     def is_unchanged(self) -> bool:
-        """False once an administrator has removed the tracker or pointed it elsewhere."""
+        """Whether it is still stored as it was loaded, and has not been removed or pointed elsewhere."""
         return self._as_defined().exists()
 
     def note(self, **state: Any) -> None:
@@ -114,7 +114,7 @@ class Tracker(models.Model):
         self._as_defined().update(**state)
 
     def forget_runs(self) -> None:
-        """What earlier runs found says nothing about another address, query or account."""
+        """Resets the progress of its syncs, which says nothing about another address, query or account."""
         self.items.all().delete()
         for field in self._meta.concrete_fields:
             if not field.editable:
@@ -125,7 +125,7 @@ class Tracker(models.Model):
 
 
 class SyncItem(models.Model):
-    """A bug that a run must ask for again or, for a feed without reliable times, a file that was read."""
+    """A bug that a sync must ask for again or, for a feed without reliable times, a file that was read."""
 
     tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="items", db_index=False)
     key = models.TextField(help_text="A bug's id, or a file's path.")

@@ -10,7 +10,7 @@ from kb.models.visibility import BugPartQuerySet, StoredFact
 
 class VerificationQuerySet(BugPartQuerySet["Verification"]):
     def standing(self) -> Self:
-        """Those that decide something: neither retracted nor only suggested."""
+        """Selects the verifications that count: those that are neither retracted nor only suggested."""
         return self.filter(suggested=False, retraction="")
 
 
@@ -76,7 +76,7 @@ class QaState(models.TextChoices):
 
 
 class DerivedState(models.Model):
-    """Kept twice, so that a restricted verification cannot be told from the state that it causes."""
+    """A QA state for each audience, so that the public cannot infer a restricted verification from it."""
 
     public_state = models.CharField(max_length=20, choices=QaState, blank=True)
     insider_state = models.CharField(max_length=20, choices=QaState, blank=True)

@@ -26,7 +26,7 @@ class WatchEvent(models.TextChoices):
 
 class SystemQuerySet(models.QuerySet["System"]):
     def visible_to(self, viewer: Viewer) -> Self:
-        """A system is its owner's alone."""
+        """Selects the viewer's own systems. Nobody sees another person's."""
         return self.filter(owner=viewer) if isinstance(viewer, User) else self.none()
 
 
@@ -54,7 +54,7 @@ class System(models.Model):
 
     @property
     def setup(self) -> dict[str, str]:
-        """As the parameters that answers and lists take."""
+        """Its product, version and platform, as the parameters that answers and lists take."""
         return {"product": self.product, "version": self.version, "platform": self.platform}
 
     @property
@@ -105,7 +105,7 @@ class WatchBacklog(models.Model):
 
 class BulletinQuerySet(models.QuerySet["Bulletin"]):
     def visible_to(self, viewer: Viewer) -> Self:
-        """Those with news for the viewer, the latest first."""
+        """Selects the bulletins with news for the viewer, the latest first."""
         return self.filter(pk__in=Notice.objects.visible_to(viewer).values("bulletin")).order_by("-pk")
 
 
@@ -125,7 +125,7 @@ class NoticeQuerySet(models.QuerySet["Notice"]):
         return self.filter(restricted=False, bug__restricted=False)
 
     def visible_to(self, viewer: Viewer) -> Self:
-        """The viewer's own published notices, but for those that they may no longer read."""
+        """Selects the viewer's own published notices, except those that they may no longer read."""
         if not isinstance(viewer, User):
             return self.none()
         own = self.filter(watch__user=viewer, bulletin__isnull=False)

@@ -61,7 +61,10 @@ def waiting_for_lock() -> Iterator[None]:
 
 
 def may_read() -> bool:
-    """Not while a write runs. Nor while several wait, since whoever has the lock needs the processors."""
+    """Whether reads may go ahead: no write is running, and no backlog of writes is waiting.
+
+    During a backlog, the process that has the lock needs the processors.
+    """
     writes = list(_writes)
     short = [write for write in writes if time.monotonic() - write.since < _SHORT_SECONDS]
     is_backlog = len(short) == len(writes) > 1
@@ -70,9 +73,9 @@ def may_read() -> bool:
 
 @contextmanager
 def yielding_to_writes() -> Iterator[None]:
-    """Pauses this thread before each query until `may_read`, or until its patience is used up.
+    """Pauses this thread before each query until `may_read`, for `_PATIENCE_SECONDS` at most in all.
 
-    Only the first paused read uses up its patience. If all did at once, they would soon all run again.
+    Only the first paused read counts its time. If all did at once, they would soon all run again.
     """
     patience = _PATIENCE_SECONDS
 

@@ -37,7 +37,7 @@ def announce_regression(regression: Regression, target: Target, run: Run | None)
 
 
 def announce_unknown_failures(failures: Sequence[tuple[Excerpt, int]]) -> None:
-    """Each failure comes with the number of runs that had it."""
+    """Queues one message about these failures, each given with the number of runs that had it."""
     items = [
         item_of(
             f"Unknown failure in {runs:,} runs: {excerpt.headline[:200]}",
@@ -51,7 +51,7 @@ def announce_unknown_failures(failures: Sequence[tuple[Excerpt, int]]) -> None:
 
 
 def announce_failed_sync(tracker: Tracker, error: str) -> None:
-    """A tracker that stays down is announced a few times a day, not at every try."""
+    """Queues a message about the error. A tracker that stays down is announced only a few times a day."""
     error = error.partition("\n")[0][:300]
     lately = Delivery.objects.filter(created__gt=timezone.now() - _REPEAT_SYNC_FAILURE_AFTER)
     if not lately.filter(payload__tracker=tracker.name, payload__error=error).exists():

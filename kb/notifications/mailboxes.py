@@ -23,14 +23,17 @@ def is_mail_set_up() -> bool:
 
 
 def mailbox_of(user: User) -> Mailbox:
-    """It starts with the account's own address, which a company's sign-in has vouched for."""
+    """Returns the user's mailbox. A new one has the account's address, which company sign-in vouched for."""
     first = {"address": user.email, "confirmed": bool(user.email), "site": "http://localhost:8000"}
     return Mailbox.objects.get_or_create(user=user, defaults=first)[0]
 
 
 @transaction.atomic
 def set_address(user: User, address: str, site: str) -> Mailbox:
-    """An empty address turns mail off. Anyone can type any address, so requests to confirm are rationed."""
+    """Changes the address, and mails a request to confirm it. An empty address turns mail off.
+
+    Anyone can type any address, so those requests are rationed.
+    """
     mailbox = Mailbox.objects.select_for_update().get(pk=mailbox_of(user).pk)
     requests, now = mailbox.mails.filter(bulletin=None), timezone.now()
     is_new = address != mailbox.address

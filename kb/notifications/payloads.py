@@ -15,7 +15,7 @@ _BREAK = "\N{ZERO WIDTH SPACE}"
 
 
 def payload_of(event: str, summary: str, path: str, **facts: Any) -> Payload:
-    """`items` among the facts each have a `summary` and a `url`, and become further lines of the text."""
+    """Returns an event's payload. Any `items` among the facts become further lines of its text."""
     payload = {"event": event, "summary": printable(summary), "url": settings.SITE_URL + path}
     lines = [_chat_line(each) for each in (payload, *facts.get("items", ()))]
     # A lone item is its own headline.
@@ -50,7 +50,7 @@ def news_payload(groups: list[NewsGroup]) -> Payload:
 
 
 def _chat_line(part: Payload) -> str:
-    """Escaped like this, a title can neither hide a link nor call on anyone in the chat."""
+    """Returns a summary and its link, escaped so that a title can neither hide a link nor mention anyone."""
     text = escape(part["summary"], quote=False).replace("@", f"@{_BREAK}").replace("](", f"]{_BREAK}(")
     return f"{text} {part['url']}" if settings.SITE_URL else text
 
@@ -78,5 +78,5 @@ def _paragraph(text: str, **style: Any) -> Payload:
 
 
 def _opening(url: str) -> Payload:
-    """Without KB_URL there are only paths, which a card cannot open."""
+    """Returns the action that opens an address, or none for a mere path, as there is without KB_URL."""
     return {} if url.startswith("/") else {"selectAction": {"type": "Action.OpenUrl", "url": url}}

@@ -32,7 +32,7 @@ def is_waiting() -> bool:
 
 
 def review_watches() -> bool:
-    """Returns whether there were changes to review. Every step can be repeated, also side by side."""
+    """Reviews the changed bugs, and returns whether there were any. It is safe to run twice, even at once."""
     notes = list(WatchBacklog.objects.order_by("pk"))
     if not notes or not _has_settled(notes):
         return False
@@ -52,7 +52,7 @@ def review_watches() -> bool:
 
 
 def _has_settled(notes: list[WatchBacklog]) -> bool:
-    """An import must end first, or its news would come in many messages."""
+    """Whether the changes have paused for long enough. Otherwise an import's news would be many messages."""
     now = timezone.now()
     if Tracker.objects.filter(started__gt=now - timedelta(days=1), finished=None).exists():
         lull, longest_wait = _DURING_SYNC
@@ -64,7 +64,7 @@ def _has_settled(notes: list[WatchBacklog]) -> bool:
 
 
 def _fact_reader(changed: Collection[int]) -> FactReader:
-    """Many people run the same thing, so equal subjects are read once."""
+    """Returns a function like `facts_of` that reads each subject once, as many people run the same thing."""
     read: dict[object, list[WatchedFact]] = {}
 
     def facts(watch: Watch, viewer: Viewer) -> list[WatchedFact]:
@@ -120,7 +120,7 @@ def _correct_notices(
 def _facts_to_announce(
     unknown: list[WatchedFact], known: dict[str, set[int]], viewer: Viewer
 ) -> Iterator[WatchedFact]:
-    """Duplicates and backports are told of once. A bug that is new to the watch gets only its first event."""
+    """Yields each new fact once for a family of bugs. A bug that is new to the watch gets only one event."""
     families = family_ids(visible_ties({fact.bug_id for fact in unknown}, viewer))
     told = {(topic, family) for topic, ids in known.items() for pk, family in families.items() if pk in ids}
     new_bugs = [fact.bug_id for fact in unknown if fact.event == WatchEvent.NEW_BUG]

@@ -20,7 +20,7 @@ class SystemIssues(NamedTuple):
 
 
 def issues_of(system: System, viewer: Viewer) -> SystemIssues | None:
-    """What pages, counts and watches share. None if the base no longer knows the product or version."""
+    """Returns a system's known issues, or None if the base no longer knows its product or version."""
     if not (product := products_with_bugs(viewer).named(system.product)):
         return None
     try:

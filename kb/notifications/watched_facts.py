@@ -64,7 +64,7 @@ def _facts_of_system(system: System, viewer: Viewer, among: Collection[int] | No
 
 
 def _facts_of_bug(bug: Bug, version: str, viewer: Viewer) -> list[WatchedFact]:
-    """A workaround or a regression counts on whichever duplicate or backport it was recorded."""
+    """Returns a watched bug's facts. A workaround or a regression of any bug of its family counts."""
     listings = Listing.objects.visible_to(viewer)
     if not listings.filter(bug=bug).exists():
         return []
@@ -84,7 +84,7 @@ def _workarounds(listings: QuerySet[Listing]) -> Iterator[WatchedFact]:
 
 
 def _fixes(listings: QuerySet[Listing], running: Version | None) -> Iterator[WatchedFact]:
-    """Bugs with equal evidence share a record, which is read once for them all."""
+    """Yields the facts about these bugs' fixes. A version record that several share is read once."""
     rows = list(listings.values_list("bug", "record"))
     by_record = {
         pk: list(_fixes_by_branch(read_evidence(evidence).timeline, running))
@@ -96,7 +96,7 @@ def _fixes(listings: QuerySet[Listing], running: Version | None) -> Iterator[Wat
 
 
 def _fixes_by_branch(timeline: Timeline, running: Version | None) -> Iterator[WatchedFact]:
-    """Each branch has a fix that stands, or only fixes after which the bug was seen again."""
+    """Yields for each branch its shipped fix, or a regression if the bug was seen again after every fix."""
     by_branch = defaultdict(list)
     for fix in timeline.shipped:
         if not running or (fix.branch == running.branch and fix.stream in ("", running.stream)):
@@ -113,7 +113,7 @@ def _fixes_by_branch(timeline: Timeline, running: Version | None) -> Iterator[Wa
 def _with_regressions(
     fixes: Iterable[WatchedFact], raised: QuerySet[Regression], running: Version | None
 ) -> list[WatchedFact]:
-    """One regression is one fact, whether CI, a failed test or both show it."""
+    """Adds the open regressions of CI to the facts. One that a failed test shows too is still one fact."""
     if running:
         raised = raised.filter(branch=str(running.branch))
     states = defaultdict(list)

@@ -22,7 +22,7 @@ def watch_bug(user: User, bug: Bug, version: str = "") -> Watch:
 
 
 def watch_system(system: System) -> Watch:
-    """Call it again when the system changes: what its new version already has is no news."""
+    """Starts watching a system. Call it again when that changes, so that its present issues are no news."""
     return _start(Watch(user=system.owner, system=system))
 
 
@@ -51,7 +51,7 @@ def known_topics(watch: Watch) -> dict[str, set[int]]:
 
 
 def mark_as_known(watch: Watch, facts: Iterable[WatchedFact]) -> None:
-    """A watch never forgets, so a fact that is taken back and stated again is told only once."""
+    """Notes that the watch knows these facts. It never forgets, so a fact that returns is not told again."""
     _add_known(watch.pk, [(fact.topic, fact.bug_id) for fact in facts])
 
 

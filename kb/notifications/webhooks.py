@@ -36,7 +36,7 @@ def queue(payload: Payload) -> None:
 
 
 def queue_bulletin(bulletin: Bulletin) -> None:
-    """The text is written at each attempt, from what is public by then."""
+    """Queues a bulletin for its webhooks. The text is written at each attempt, from what is public then."""
     payload = payload_of("news", "News of watched bugs and systems", reverse("browse"))
     for webhook in Webhook.objects.all():
         if _notices_for(webhook, bulletin).exists():
@@ -44,7 +44,7 @@ def queue_bulletin(bulletin: Bulletin) -> None:
 
 
 def restricted_regression() -> Payload:
-    """Whoever reads a chat may not be allowed to read the bug."""
+    """Returns a payload that names no bug, since the readers of a chat need not be insiders."""
     summary = "Possible regression in a restricted record."
     return payload_of(WatchEvent.REGRESSION, summary, reverse("qa_queue"), restricted=True)
 
@@ -61,7 +61,7 @@ def deliver_next(*, more_regressions_may_follow: bool = False) -> bool:
 
 
 def _fold_regressions(untried: QuerySet[Delivery]) -> None:
-    """An import can raise hundreds at once, and they make one message."""
+    """Replaces a burst of waiting messages about regressions with one, as an import can raise hundreds."""
     for webhook_id in set(untried.values_list("webhook", flat=True)):
         if (burst := untried.filter(webhook=webhook_id)).count() > _MOST_REGRESSIONS:
             with transaction.atomic():
@@ -83,7 +83,7 @@ def _notices_for(webhook: Webhook, bulletin: Bulletin) -> QuerySet[Notice]:
 
 
 def _current_payload(delivery: Delivery) -> Payload:
-    """A bug may have been restricted while the delivery waited."""
+    """Returns what may be sent now, since a bug may have been restricted while the delivery waited."""
     if delivery.bulletin:
         groups = digest_of(_notices_for(delivery.webhook, delivery.bulletin), _ITEMS_AN_EVENT)
         if not groups:

@@ -69,14 +69,14 @@ def restore(path: Path, progress: Callable[[str], None]) -> None:
 
 @contextmanager
 def _opened_exclusively(path: Path) -> Iterator[sqlite3.Connection]:
-    """A server that still ran on the file would go on accepting writes that the copy lacks."""
+    """Opens the file with a lock, since a server running on it would take writes that the copy lacks."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=1)) as source:
         source.execute("PRAGMA locking_mode=EXCLUSIVE")
         yield source
 
 
 def _is_of_this_release(source: sqlite3.Connection, path: Path) -> bool:
-    """False for an earlier release. Any other file is refused."""
+    """Returns False for a base of an earlier release, and refuses a later one or any other file."""
     if not source.execute("SELECT 1 FROM sqlite_master WHERE name = 'kb_bug'").fetchone():
         raise BackupError(f"{path} is not a Known Bugs database.")
     applied = set(source.execute("SELECT app, name FROM django_migrations"))
@@ -88,7 +88,10 @@ def _is_of_this_release(source: sqlite3.Connection, path: Path) -> bool:
 
 @contextmanager
 def _migrated_copy(source: sqlite3.Connection, path: Path) -> Iterator[sqlite3.Connection]:
-    """Another process migrates it, since migrations use the default database and ours is PostgreSQL."""
+    """Yields a migrated copy.
+
+    Another process migrates it, since this one's default database is PostgreSQL.
+    """
     with (
         tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder,
         closing(sqlite3.connect(Path(folder, "kb.sqlite3"))) as copy,
@@ -108,6 +111,6 @@ def _migrated_copy(source: sqlite3.Connection, path: Path) -> Iterator[sqlite3.C
 
 
 def _check_pages(source: sqlite3.Connection, path: Path) -> None:
-    """Pages are copied unread, so a damaged file would replace a sound one."""
+    """Refuses a damaged file, whose pages would otherwise be copied unread over a sound base."""
     if source.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise BackupError(f"{path} is damaged.")

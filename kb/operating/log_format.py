@@ -14,7 +14,7 @@ _PRIVATE = re.compile(r"(\?|/welcome/|/shared/|/mailed/)\S+|(Invalid request fro
 
 
 class DiscreetFormatter(logging.Formatter):
-    """A traceback keeps its frames and classes. Messages quote the data that failed, so most are left out."""
+    """Logs a traceback's frames and classes, but few of its messages, which quote the data that failed."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
         record.message = _discreet(record.message)
@@ -37,7 +37,7 @@ def _described(error: BaseException) -> str:
 
 
 def _cause(error: BaseException) -> str:
-    """These tell of the machine or the database, not of the data."""
+    """Returns an error's message if it is about the machine or the database, and so quotes no data."""
     if isinstance(error, OSError):
         return error.strerror or ""
     return str(error).partition("\n")[0] if isinstance(error, OperationalError) else ""

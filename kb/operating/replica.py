@@ -65,7 +65,7 @@ def reading() -> Iterator[None]:
 
 
 class ReplicaMonitor:
-    """Once the replica has kept a request waiting, it is left alone for a while, so that others need not."""
+    """Tells whether the replica is current. One that has kept a request waiting is left alone for a while."""
 
     def __init__(self) -> None:
         self._rests_until = 0.0
@@ -109,7 +109,7 @@ def _reaches(position: str) -> bool:
 
 
 def _within(seconds: float, execute: Callable[..., Any], *query: Any) -> Any:
-    """A frozen server keeps its connections open and heeds no timeout of its own, so we hang up on it."""
+    """Executes a query, and hangs up after `seconds`, since a frozen server heeds no timeout of its own."""
     with socket.socket(fileno=os.dup(connections[REPLICA].connection.fileno())) as line:
         alarm = threading.Timer(seconds, _hang_up, [line])
         alarm.start()

@@ -21,7 +21,7 @@ WRITING_THREADS = 3
 
 
 def with_thread_pools(application: WSGIApplication) -> WSGIApplication:
-    """A pool starts its threads when they are first needed, so this may be called before a fork."""
+    """Runs the application in a pool for reads and one for writes. It may be called before a fork."""
     reads, writes = ThreadPoolExecutor(READING_THREADS), ThreadPoolExecutor(WRITING_THREADS)
 
     def read(*request: Any) -> None:
@@ -29,7 +29,7 @@ def with_thread_pools(application: WSGIApplication) -> WSGIApplication:
             _answer(application, *request)
 
     def write(environ: WSGIEnvironment, start_response: StartResponse, arrived: float) -> None:
-        """Its reply says how long it waited for this thread, and for the writer's lock."""
+        """Answers a write, and reports in Server-Timing how long it waited for a thread and for the lock."""
         waits = {"thread": time.monotonic() - arrived}
 
         def start(status: str, headers: list[tuple[str, str]], *error: Any) -> Callable[[bytes], object]:
@@ -51,7 +51,10 @@ def with_thread_pools(application: WSGIApplication) -> WSGIApplication:
 
 
 def _is_short_write(environ: WSGIEnvironment) -> bool:
-    """Uploads and large logs take long, and would keep a person's write waiting for a thread."""
+    """Whether a request goes to the pool for writes.
+
+    Uploads and large logs would hold its threads too long.
+    """
     length = str(environ.get("CONTENT_LENGTH"))
     is_small = int(length) <= LARGE_BYTES if length.isdecimal() else "HTTP_TRANSFER_ENCODING" not in environ
     is_upload = environ.get("CONTENT_TYPE", "").startswith("multipart/")
@@ -68,7 +71,7 @@ def _is_short_write(environ: WSGIEnvironment) -> bool:
 def _answer(
     application: WSGIApplication, environ: WSGIEnvironment, start_response: Callable[..., Any]
 ) -> None:
-    """The body is sent from this thread too, since a download goes on reading from its connection."""
+    """Runs the application and sends the body, in one thread, as a download goes on using its connection."""
     writers: list[Callable[[bytes], object]] = []
 
     def start(*head: Any) -> Callable[[bytes], object]:

@@ -59,7 +59,7 @@ class LookUpAllowances:
 
 
 def _network_of(address: str) -> str:
-    """One subscriber has a whole IPv6 network to choose addresses from."""
+    """Returns the address or, for IPv6, its /64 network, since one caller can use any address of that."""
     try:
         parsed = ip_address(address)
     except ValueError:

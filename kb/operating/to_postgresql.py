@@ -41,7 +41,10 @@ def copy_to_postgresql(source: sqlite3.Connection, progress: Callable[[str], Non
 
 @contextmanager
 def _without_indexes(cursor: CursorWrapper, tables: list[str]) -> Iterator[None]:
-    """Building each once at the end is many times faster than keeping it up row by row."""
+    """Drops the indexes and foreign keys for the block.
+
+    Building them once at the end is many times faster.
+    """
     steps = [step for query in (_FOREIGN_KEYS, _INDEXES) for step in cursor.execute(query, [tables])]
     for drop, _ in steps:
         cursor.execute(drop)
@@ -51,7 +54,7 @@ def _without_indexes(cursor: CursorWrapper, tables: list[str]) -> Iterator[None]
 
 
 def _copy_table(source: sqlite3.Connection, cursor: CursorWrapper, model: type[Model]) -> int:
-    """PostgreSQL reads each value as SQLite keeps it, so no row passes through a model."""
+    """Copies one table, and returns its number of rows. PostgreSQL reads each value as SQLite keeps it."""
     table = model._meta.db_table
     columns = ", ".join(f'"{field.column}"' for field in model._meta.concrete_fields)
     statement = f"COPY {table} ({columns}) FROM STDIN (FREEZE)"
@@ -62,7 +65,7 @@ def _copy_table(source: sqlite3.Connection, cursor: CursorWrapper, model: type[M
 
 
 def _continue_ids(source: sqlite3.Connection, cursor: CursorWrapper, models: list[type[Model]]) -> None:
-    """A deleted bug's id is in links and bookmarks, so it is never given out again."""
+    """Makes new ids continue after SQLite's last, so that a link to a deleted bug never leads to another."""
     last_ids = dict(source.execute("SELECT name, seq FROM sqlite_sequence WHERE seq > 0"))
     for table in {model._meta.db_table for model in models} & last_ids.keys():
         cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last_ids[table]])

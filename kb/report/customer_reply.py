@@ -9,7 +9,7 @@ from kb.logs.printable import without_controls
 from kb.report.schema import BugDetails
 from kb.versions.verdict import Status, Verdict
 
-# Only marks that no command or path has. Code is matched first, so that nothing inside it changes.
+# This matches only Markdown that no command or path could be taken for. Code comes first, to stay as it is.
 _MARKUP = re.compile(
     r"(?m)^[ \t]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?P<code>(?s:.*?))(?:^[ \t]*+(?P=fence)[ \t]*+$|\Z)"
     r"|`[^`\n]++`|^ {4}.*"
@@ -20,7 +20,7 @@ _MARKUP = re.compile(
 
 @dataclass(frozen=True)
 class PublicBug:
-    """What anyone may be told of a bug. `verdict` is for the customer's `version`, where that is known."""
+    """Holds what the public may be told of a bug. `verdict` is for the customer's `version`, if known."""
 
     title: str
     product: str
@@ -35,7 +35,7 @@ class PublicBug:
 def compose_reply(
     bugs: Sequence[PublicBug], upgrades: Sequence[str], *, has_other_errors: bool = False
 ) -> str:
-    """Empty where there is no bug to tell of."""
+    """Returns the text of the reply, or "" if there are no bugs."""
     if not bugs:
         return ""
     if len(bugs) == 1:
@@ -52,7 +52,7 @@ def compose_reply(
 
 
 def joint_upgrade_sentence(release: str, numbers: Sequence[int], *, is_inferred: bool) -> str:
-    """`numbers` are those of the reply's issues that the release fixes."""
+    """Returns a sentence that says which of the reply's numbered issues one release fixes."""
     *first, last = map(str, numbers)
     fixes = "should fix" if is_inferred else "fixes"
     return f"One upgrade, to {release}, {fixes} issues {', '.join(first)} and {last}."

@@ -1,4 +1,4 @@
-"""Parts a report's failures into those to act on and those that are shown only on request."""
+"""Divides a report's failures into those to act on and those that are shown only on request."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,10 @@ from kb.report.schema import FailureReport, Report
 
 
 class GroupedFailures(NamedTuple):
-    """Each list keeps the report's order, which is the most likely cause first."""
+    """A report's failures in three lists, each with the likeliest cause first.
+
+    `standing` are those to act on.
+    """
 
     standing: list[FailureReport]
     consequences: list[FailureReport]
@@ -29,7 +32,7 @@ def by_importance(report: Report) -> GroupedFailures:
 
 
 def _tests_joined(failures: Sequence[FailureReport]) -> Iterator[FailureReport]:
-    """Tests that fail with the same words and get the same answer are shown as one."""
+    """Yields the failures, joining the tests that fail with the same headline and the same answer."""
     alike: dict[object, list[FailureReport]] = {}
     for each in failures:
         answer = (each.headline, each.set_aside, each.verdict, *(match.bug.id for match in each.leading))
@@ -40,9 +43,9 @@ def _tests_joined(failures: Sequence[FailureReport]) -> Iterator[FailureReport]:
 
 
 def foremost(failures: Sequence[FailureReport], most: int) -> tuple[list[FailureReport], list[FailureReport]]:
-    """Parts a long list into the failures to show at once and the rest, each in the list's order.
+    """Divides a long list into the `most` failures to show at once and the rest, each in the list's order.
 
-    Half of the places go to the likeliest causes, and the others first to failures that have an answer.
+    Half of the places go to the likeliest causes. For the other half, known failures come first.
     """
     places = sorted(range(len(failures)), key=lambda at: at >= most // 2 and failures[at].verdict != "known")
     shown, rest = sorted(places[:most]), sorted(places[most:])

@@ -57,7 +57,7 @@ def _match(match: MatchReport, told: set[int]) -> Iterator[str]:
     yield "\n".join(items)
     if match.confidence == "known":
         for name, text in wording.remedies(match.bug):
-            # Quoted, so that a code block left open in it ends where the quotation does.
+            # It is quoted, so that a code block left open in it ends where the quotation does.
             yield indent(f"**{name}**\n\n{text}", "> ", lambda line: True)
 
 

@@ -110,8 +110,8 @@ class MatchReport:
     possible_regression: bool
     advice: str
     platform_note: str
-    probability: float = 0.0  # That the failure is this bug.
-    explanation: str = ""  # Why it is, or is not, in a sentence.
+    probability: float = 0.0  # The probability that the failure is this bug.
+    explanation: str = ""  # A sentence that says why it is this bug, or is not.
     dismissed: bool = False  # Someone has said "Not this bug" of this failure.
     preview: Preview | None = None  # For the first results of a search in words.
 
@@ -126,7 +126,7 @@ class HasMatches:
 
     @property
     def look_alikes(self) -> list[MatchReport]:
-        """The similar matches that a known one puts in the shade."""
+        """The similar matches, where there is a known match too."""
         return self._with("similar") if self._with("known") else []
 
     @property
@@ -150,10 +150,10 @@ class FailureReport(HasMatches):
     is_consequence: bool
     needs_more_log: bool
     matches: list[MatchReport]
-    set_aside: str = ""  # What shows that the job survived it. Such a failure is not unexplained.
+    set_aside: str = ""  # Why the job is known to have survived it. It then needs no explanation.
     step: str = ""  # The job's step or test that printed it.
     file: str = ""
-    other_files: list[str] = field(default_factory=list)  # Those that have the same failure.
+    other_files: list[str] = field(default_factory=list)  # The other files that have the same failure.
     test: str | None = None  # Its name, if the failure came from a test report.
     other_tests: list[str] = field(default_factory=list)
     flaky: bool = False
@@ -221,7 +221,7 @@ class Report(HasMatches):
     notices: list[str] = field(default_factory=list)
     upgrades: list[UpgradeReport] = field(default_factory=list)
     total: int = 0  # How many bugs a search in words found, of which `matches` are the best.
-    total_is_exact: bool = True  # Otherwise there are more.
+    total_is_exact: bool = True  # False if the search stopped counting, and there are more.
 
     @property
     def has_one_cause(self) -> bool:

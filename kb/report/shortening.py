@@ -8,12 +8,15 @@ from kb.report.schema import FailureReport
 _EXCEPTION = re.compile(r"(?:Error|Exception)(?::|$)|Caused by")
 _FRAME = re.compile(r'^\s|^from |^\.\.\. |\bat [\w$.<>/]+ ?\(|File ".*", line \d')
 _LINE_LENGTH = 300
-# Enough of a headline to find its line, which may have been cut elsewhere.
+# The headline's line is found by this many of its first characters, since either may have been cut.
 _HEADLINE_START = 60
 
 
 def shortened(failure: FailureReport, most_lines: int) -> str:
-    """Frames are left out before messages, so a traceback keeps its exception, wherever that stands."""
+    """Returns a failure's text in about `most_lines`.
+
+    Stack frames are left out before messages, so a traceback keeps its exception, wherever that stands.
+    """
     lines = [line.rstrip() for line in failure.excerpt.splitlines() if line.strip()]
     start = failure.headline.strip()[:_HEADLINE_START]
     if not any(start in line for line in lines):

@@ -16,7 +16,7 @@ _LABEL_WIDTH = len("Possible regression") + 1
 
 
 def styled(text: str, style: str = "") -> str:
-    """Text that cannot send the terminal a command of its own."""
+    """Returns the text in an ANSI style, without the control characters that could command a terminal."""
     text = without_controls(text)
     return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
@@ -51,7 +51,7 @@ def _place(failure: FailureReport) -> str:
 
 
 def _in_brief(heading: str, failures: list[FailureReport]) -> Iterator[str]:
-    """Every known one, and the first few others."""
+    """Yields a line for each known failure and for the first few others, under a heading."""
     shown = [each for place, each in enumerate(failures) if place < _IN_BRIEF or each.verdict == "known"]
     if failures:
         yield styled(f"\n{heading}", BOLD)

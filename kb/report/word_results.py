@@ -1,4 +1,4 @@
-"""What plain text says of a result of a search in words."""
+"""Words the results of a search in words, for the terminal and for agents."""
 
 from kb.report import wording
 from kb.report.schema import MatchReport, Report
@@ -7,7 +7,7 @@ _NEAREST = 3
 
 
 def facts_of(match: MatchReport) -> str:
-    """Such as "Closed; fixed in 3.5.2; has a workaround"."""
+    """Returns a result's line of facts, such as "Closed; fixed in 3.5.2; has a workaround"."""
     preview = match.preview
     facts = (
         wording.status(match.bug),
@@ -22,6 +22,6 @@ def snippet_of(match: MatchReport) -> str:
 
 
 def nearest(report: Report) -> list[MatchReport]:
-    """The bugs that share words with a report's only failure, where none is even similar."""
+    """Returns the bugs that share words with a report's only failure, if no bug is even similar to it."""
     is_open = report.unexplained and report.verdict == "none" and report.has_one_cause
     return report.weak[:_NEAREST] if is_open else []

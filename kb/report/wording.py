@@ -8,7 +8,7 @@ _UNREAD_NAMED = 10
 
 
 def judged_for(report: Report) -> str:
-    """What the version verdicts are about, or "" where there are none."""
+    """Returns a sentence that names the version which the verdicts are for, or "" if there are none."""
     setup = report.setup
     if not setup.version or report.verdict != "known":
         return ""
@@ -17,7 +17,7 @@ def judged_for(report: Report) -> str:
 
 
 def caveats(report: Report) -> Iterator[str]:
-    """What the answer may have missed."""
+    """Yields a sentence for each thing that the answer may have missed, such as an unread file."""
     for file in report.unread[:_UNREAD_NAMED]:
         yield f"Not read: {file.name}. {file.reason}"
     if others := report.unread[_UNREAD_NAMED:]:
@@ -28,6 +28,7 @@ def caveats(report: Report) -> Iterator[str]:
 
 
 def place(failure: FailureReport) -> str:
+    """Returns where a failure is, such as "build.log, lines 3 to 9"."""
     first, last = failure.lines
     lines = f"line {first:,}" if first == last else f"lines {first:,} to {last:,}"
     repeats = f"{failure.repeats:,} times in all" if failure.repeats > 1 else ""
@@ -43,12 +44,12 @@ def _and_others(name: str | None, others: list[str]) -> str:
 
 
 def anchor(failure: FailureReport) -> str:
-    """Names a failure within a page."""
+    """Returns the HTML id of a failure within a page."""
     return f"failure-{failure.lines[0]}-{failure.fingerprint[-12:]}"
 
 
 def likelihood(probability: float) -> str:
-    """A fitted model is never certain, so the figure stops short of both ends."""
+    """Returns a phrase such as "80% likely". It stays within 1% and 99%, since the model is never certain."""
     return f"{min(max(probability, 0.01), 0.99):.0%} likely"
 
 
@@ -92,7 +93,7 @@ def status(bug: BugSummary) -> str:
 
 
 def facts(match: MatchReport) -> Iterator[tuple[str, str]]:
-    """What is on record about a match, as names with plain text. Empty ones are left out."""
+    """Yields what is on record about a match, as pairs of a label and plain text. Empty ones are left out."""
     details = match.bug.details
     # A look-alike may well be another bug than the person's, so nothing is said of their version.
     verdict = match.version_verdict if match.confidence == "known" else None
@@ -111,7 +112,7 @@ def facts(match: MatchReport) -> Iterator[tuple[str, str]]:
 
 
 def remedies(bug: BugSummary) -> Iterator[tuple[str, str]]:
-    """The workaround, the resolution and what the thread suggests, as names with Markdown."""
+    """Yields the workaround, the resolution and what comments suggest, as pairs of a label and Markdown."""
     if bug.details and bug.details.workaround:
         yield "Workaround", bug.details.workaround
     if bug.details and bug.details.solution:
@@ -123,7 +124,7 @@ def remedies(bug: BugSummary) -> Iterator[tuple[str, str]]:
 
 
 def references(bug: BugSummary) -> Iterator[tuple[str, str, str]]:
-    """The fixes and errata, each as a kind, a name and an address."""
+    """Yields the fixes and errata, each as a kind, a name and an address."""
     if bug.details:
         for fix in bug.details.fixes:
             yield _marked("Upstream fix" if fix.upstream else "Fix", fix.restricted), fix.name, fix.url
@@ -132,17 +133,17 @@ def references(bug: BugSummary) -> Iterator[tuple[str, str, str]]:
 
 
 def _marked(name: str, is_restricted: bool) -> str:
-    """A public bug may have restricted parts, and whoever passes the answer on must see which."""
+    """Adds "(restricted)" to the label of a restricted part, so that nobody passes it on unawares."""
     return f"{name} (restricted)" if is_restricted else name
 
 
 def address(bug: BugSummary) -> str:
-    """Its page here or, where the site's address is not known, its report."""
+    """Returns the address of the bug's page here or, if the site's address is unknown, in its tracker."""
     return bug.page if "://" in bug.page else bug.url
 
 
 def was_described(match: MatchReport, told: set[int]) -> bool:
-    """Whether this known bug is among those already `told`, which it then joins."""
+    """Returns whether this known bug's id is in `told`, and adds it, so that a bug is described only once."""
     if match.confidence != "known" or match.possible_regression:
         return False
     was_told = match.bug.id in told

@@ -1,4 +1,4 @@
-"""Finds the bugs behind failures, and which of these findings only insiders may hear of."""
+"""Finds the known bugs behind a run's failures, and which of these only insiders may be told of."""
 
 from collections.abc import Callable, Collection, Iterator
 from hashlib import blake2b
@@ -14,6 +14,8 @@ from kb.search.matches import Answer, Confidence, Match
 
 
 class Attribution(NamedTuple):
+    """Says that a failure is a known bug. `symptom` is the digest of the symptom that matched, or ""."""
+
     bug_id: int
     symptom: str
     restricted: bool
@@ -31,7 +33,7 @@ class Attribution(NamedTuple):
 
 
 class AudienceAnswers(NamedTuple):
-    """A text's answer for insiders, and for the public."""
+    """Holds the answer that insiders get for a text, the public's answer, and the symptoms that matched."""
 
     insider: Answer
     public: Answer
@@ -41,12 +43,12 @@ class AudienceAnswers(NamedTuple):
         return self.insider if sees_restricted(viewer) else self.public
 
     def attributions(self, fingerprint: str | None = None) -> list[Attribution]:
-        """The known bugs of one failure, or of them all."""
+        """Returns the known bugs of the failure with this fingerprint or, without one, of every failure."""
         found = {}
         for answer in (self.insider, self.public):
             for match in _known_matches(answer, fingerprint):
                 symptom = self.symptoms.get(match.symptom_id)
-                # A restricted bug hides its sightings itself, for just as long as it is restricted.
+                # The sightings of a restricted bug are hidden with it, and must appear if it becomes public.
                 is_public = answer is self.public or (
                     match.bug.restricted and not (symptom and symptom.restricted)
                 )
@@ -57,7 +59,7 @@ class AudienceAnswers(NamedTuple):
 
 
 def answer_both_audiences(ask: Callable[[Viewer], Answer]) -> AudienceAnswers:
-    """Asks a second time only if something restricted may have had a part in the first answer."""
+    """Calls `ask` as an insider, and again as the public if a restricted record may have had a part."""
     insider = ask(Operator())
     matches = insider.every_match
     involved = Symptom.objects.filter(bug__in={*insider.ruled_out, *(match.bug.pk for match in matches)})
@@ -75,13 +77,17 @@ def answer_both_audiences(ask: Callable[[Viewer], Answer]) -> AudienceAnswers:
 
 
 def symptom_digest(symptom: Symptom) -> str:
-    """Changes whenever the symptom might match other logs, or for other people."""
+    """Returns a digest that changes with whatever the symptom matches, and with who may see it."""
     parts = (symptom.text, symptom.required, symptom.forbidden, symptom.pattern, symptom.restricted)
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 def current_symptoms(bug_ids: Collection[int]) -> dict[tuple[int, str], Symptom | None]:
-    """What can now lead to these bugs, by the bug and the digest. None stands for the report itself."""
+    """Returns the symptoms through which a failure can now match these bugs, by bug id and digest.
+
+    A duplicate's symptoms are listed under its original. The digest "" maps to None, which stands for a match
+    with the bug's report.
+    """
     family = with_relatives(bug_ids)
     leads_to = {pk: pk for pk in family} | originals(family, Operator())
     symptoms = (

@@ -1,7 +1,7 @@
-"""The work that no request waits for.
+"""Runs the work that no request waits for.
 
-All of its state is in the database, and every step can be repeated. So it survives a restart, and any
-number of processes may do it side by side.
+All of its state is in the database, and every step can be repeated. So it survives a restart, and any number
+of processes may do it side by side.
 """
 
 import logging
@@ -15,11 +15,12 @@ from django.db import close_old_connections
 from kb.notifications import mail, outbox, review, webhooks
 from kb.runs import excerpts, frequent_failures, grouping, rematching
 
-Step = Callable[[], bool]  # Does a little, and returns whether there was anything to do.
+# A step does a small batch of work, and returns whether there was any.
+Step = Callable[[], bool]
 
 
 class Lane(NamedTuple):
-    """Steps that share a thread, and how many seconds it rests when none of them has anything to do."""
+    """A list of steps that share one thread. It sleeps for `pause` seconds when none has anything to do."""
 
     steps: list[Step]
     pause: int = 1
@@ -52,13 +53,13 @@ logger = logging.getLogger(__name__)
 
 
 def catch_up() -> None:
-    """Do all that is due."""
+    """Runs every step in this thread until none has anything left to do."""
     while sum(step() for lane in _LANES for step in lane.steps):
         pass
 
 
 def start() -> None:
-    """Keep working until the process ends."""
+    """Starts a thread for each lane. They work until the process ends."""
     for lane in _LANES:
         threading.Thread(target=_keep_doing, args=[lane], daemon=True).start()
 

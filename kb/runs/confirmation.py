@@ -1,4 +1,4 @@
-"""What QA's records say of an open regression: a failed test confirms it, and a later pass ends it."""
+"""Reads QA's records of an open regression: a failed test confirms it, and a later pass ends it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,19 +14,22 @@ Result = Verification.Result
 @dataclass(frozen=True)
 class Confirmation:
     failure: Verification  # The latest record that confirms the regression.
-    builds: frozenset[str]  # Those on which the regression was seen, by QA or otherwise.
+    builds: frozenset[str]  # The builds on which QA, a run or a person saw the regression.
     scheme: str
-    ended_by: Verification | None  # A pass on a build later than all of those.
+    ended_by: Verification | None  # A passed test of a build later than all of `builds`.
 
     def covers(self, build: str) -> bool:
-        """Whether the build has the regression, whatever the bug's record now says about its fix."""
+        """Whether this build is, or comes after, one on which the regression was seen."""
         return any(build_order(build, each, self.scheme) in (0, 1) for each in self.builds)
 
 
 def confirmation_of(
     regression: Regression, standing: QaStanding, is_fixed: Callable[[Target], bool]
 ) -> Confirmation | None:
-    """`standing` and `is_fixed` go by what one viewer may know of the regression's bug."""
+    """Returns QA's confirmation of the regression, or None if no failed test confirms it.
+
+    `standing` and `is_fixed` must both be made for the same viewer.
+    """
     checks = [each for each in standing.checks if standing.branch_of(each) == regression.branch]
     if not (met := [each for each in checks if each.result in (Result.FAILED, Result.REPRODUCED)]):
         return None
@@ -35,7 +38,7 @@ def confirmation_of(
     seen_on = {plain_build(build, regression.bug.product) for build in named}
 
     def confirms(check: Verification) -> bool:
-        """A test of a build from before the fix says nothing of the regression."""
+        """Whether this failed test is about the regression, and not about the bug before its fix."""
         is_reply = check.result == Result.FAILED and check.performed and check.performed >= regression.raised
         return (
             bool(is_reply)

@@ -1,4 +1,4 @@
-"""The daily counts of runs, which every share is taken of."""
+"""Counts each day's runs. These counts are the totals in "seen in 3% of runs"."""
 
 from collections.abc import Callable, Collection
 
@@ -17,9 +17,10 @@ def count_run(run: Run, runs: int, failed: int) -> None:
 
 
 def relevant_product_test(bug: Bug, hit_in: Collection[str]) -> Callable[[str], bool]:
-    """A function that tells whether a product's runs could show the bug, and so count in its shares.
+    """Returns a function that tells whether the runs of a product could show this bug.
 
-    They are those of its own product, of the products whose runs it has hit, and those that name none.
+    Only such runs count in the bug's shares. They are the runs of its own product, of the products in
+    `hit_in`, where it has been seen, and those that name no product.
     """
     own = bug.product
     return lambda product: not product or product in hit_in or bool(own and own.is_named(product))

@@ -9,27 +9,31 @@ from kb.runs.excerpts import unexpired_excerpts
 
 
 def terms_of(text: str) -> Ids:
+    """Returns the ids of the words and word pairs in a text."""
     terms = Words.of(read_lines(text[:LONGEST_SYMPTOM])).terms()
     ids: Ids = terms["id"][terms["kind"] < TermKind.VALUE]
     return ids
 
 
 class ExcerptIndex:
-    """The terms of all the excerpts that have been analysed, as they were when it was made."""
+    """An index in memory of the terms of every analysed excerpt. It does not see later changes."""
 
     def __init__(self) -> None:
         rows = [row for row in unexpired_excerpts().values_list("pk", "terms").iterator() if row[1]]
         self._ids = np.array([pk for pk, _ in rows], np.int64)
         self._sizes = np.array([len(terms) // 4 for _, terms in rows], np.int64)
         terms = np.frombuffer(b"".join(terms for _, terms in rows), np.uint32)
-        # Each term with its excerpt's place in the low half, so that one sort orders both.
+        # A posting has the term in its high 32 bits and the excerpt's position in its low 32 bits.
         self._postings = terms.astype(np.uint64) << 32 | np.arange(len(rows), dtype=np.uint64).repeat(
             self._sizes
         )
         self._postings.sort()
 
     def overlapping(self, terms: Ids, share: float) -> list[int]:
-        """Those that have that share of the shorter text in common with it, the most alike first."""
+        """Returns the ids of the excerpts that overlap with these terms, the most alike first.
+
+        At least `share` of the terms of the shorter text must be in the other.
+        """
         keys = terms.astype(np.uint64) << 32
         starts, ends = self._postings.searchsorted(keys), self._postings.searchsorted(keys | 0xFFFFFFFF)
         postings = [self._postings[start:end] for start, end in zip(starts, ends, strict=True)]

@@ -1,4 +1,4 @@
-"""Keeps the text of each distinct failure, for as long as the settings allow."""
+"""Stores the text of each distinct failure, and empties it after KB_EXCERPT_DAYS."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
@@ -26,7 +26,10 @@ def last_expired_day() -> date:
 def store_excerpts(
     failures: Sequence[AnsweredFailure], day: date, scrub: Callable[[str], str]
 ) -> dict[str, int]:
-    """Returns the excerpts' ids by fingerprint. Call it outside a transaction: many runs share these rows."""
+    """Stores or renews the excerpt of each failure, and returns their ids by fingerprint.
+
+    Call it outside a transaction, because many runs share these rows and would wait for each other's locks.
+    """
     by_fingerprint = {failure.fingerprint: failure for failure in failures}
 
     def columns(fingerprint: str) -> dict[str, object]:
@@ -39,7 +42,7 @@ def store_excerpts(
     for fingerprint, pk, latest in held:
         if latest < day:
             older = Excerpt.objects.filter(pk=pk, day__lt=day)
-            # One that had expired has missed the changes to bugs since then.
+            # An expired excerpt has missed all changes to bugs since, so it is analysed and matched anew.
             if not older.exclude(text="").update(**columns(fingerprint)):
                 older.update(**columns(fingerprint), analysis=0, rematches=1)
     if news := by_fingerprint.keys() - {fingerprint for fingerprint, _, _ in held}:
@@ -51,18 +54,18 @@ def store_excerpts(
 
 
 def queue_rematch(excerpts: QuerySet[Excerpt]) -> None:
-    """Have these matched again."""
+    """Asks the background work to match these excerpts again."""
     excerpts.exclude(text="").update(rematches=F("rematches") + 1)
 
 
 def forget_purged_terms(rows: Mapping[type, Iterable[int]]) -> None:
-    """Drop what was derived from the former text of the excerpts among these rewritten rows."""
+    """Drops the terms of the excerpts that a purge has rewritten, since they came from the secret."""
     for ids in batched(sorted(rows.get(Excerpt, ()))):
         Excerpt.objects.filter(pk__in=ids).update(terms=b"", analysis=0)
 
 
 def expire() -> bool:
-    """Empty some of the excerpts that no recent run has had. Returns whether there were any."""
+    """Empties a batch of the excerpts that no recent run has had. Returns whether there were any."""
     expired = unexpired_excerpts().filter(day__lte=last_expired_day())
     if ids := list(expired.values_list("pk", flat=True)[:BATCH]):
         expired.filter(pk__in=ids).update(text="", headline="", terms=b"", rematches=0)

@@ -13,7 +13,10 @@ from kb.search.index.profiles import ANALYSIS_VERSION
 
 
 def carry_over() -> None:
-    """Each keeps its row, so all that points at it stays. If stopped, it resumes."""
+    """Gives each outdated excerpt a current fingerprint. If it is stopped, the next call resumes.
+
+    An excerpt keeps its row, so its occurrences and sightings stay.
+    """
     outdated = unexpired_excerpts().filter(
         ~Q(fingerprint__startswith=f"{FINGERPRINT_VERSION}-"), analysis__lt=ANALYSIS_VERSION
     )
@@ -24,12 +27,15 @@ def carry_over() -> None:
 
 
 def _carry_over(excerpt: Excerpt) -> None:
-    """An old failure may now be read as several. Each joins its group, and is ignored if it was."""
+    """Renews one excerpt's fingerprint.
+
+    If its text now reads as several failures, each gets a new excerpt in the same group, ignored if it was.
+    """
     parts = [each for each in read_report(piece_of(excerpt.text)) if not each.names_no_cause]
     whole = parts.pop() if len(parts) == 1 else Failure(read_lines(excerpt.text))
     excerpt.fingerprint, excerpt.group = whole.fingerprint, excerpt.group or excerpt.pk
     if same := Excerpt.objects.filter(fingerprint=whole.fingerprint).first():
-        # Two old failures are one now. Later runs go to the first, and both stay in their groups.
+        # Two old failures now have one fingerprint. The first keeps it, and so gets the later runs.
         excerpt.fingerprint += f"-{excerpt.pk}"
         Excerpt.objects.filter(pk=same.pk).update(ignored=same.ignored or excerpt.ignored)
     excerpt.save(update_fields=["fingerprint", "group"])

@@ -1,4 +1,4 @@
-"""Tells the webhooks of an unknown failure that is new and keeps coming. Each group is told once."""
+"""Tells the webhooks, once for each group, of an unknown failure that is new and keeps coming."""
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
@@ -13,7 +13,10 @@ _DAYS, _RUNS = 7, 5
 
 
 def announce_frequent_failures() -> bool:
-    """Returns whether there were any. It waits for grouping and matching, which may yet explain them."""
+    """Announces the groups that have just become frequent, and returns whether there were any.
+
+    It waits for grouping and rematching to finish, since those may yet explain a failure.
+    """
     if not webhooks.subscribed_to(TeamEvent.UNKNOWN_FAILURE) or rematching.is_behind():
         return False
     since = first_day(_DAYS)
@@ -30,7 +33,7 @@ def announce_frequent_failures() -> bool:
         return False
     excerpts = Excerpt.objects.only("headline").in_bulk([tally.excerpt_id for tally in new])
     with transaction.atomic():
-        # Of several servers, one creates each row.
+        # When several servers do this at once, only the one that creates the row announces the group.
         if ours := [each for each in new if AnnouncedFailure.objects.get_or_create(excerpt_id=each.group)[1]]:
             announcements.announce_unknown_failures([(excerpts[each.excerpt_id], each.runs) for each in ours])
     return bool(ours)

@@ -18,12 +18,12 @@ _COMPARED = 4
 
 
 def group_new_excerpts() -> bool:
-    """Analyse and group some of them. Returns whether there were any."""
+    """Finds the terms and the group of a batch of new excerpts. Returns whether there were any."""
     waiting = Excerpt.objects.filter(Q(analysis__lt=ANALYSIS_VERSION) | Q(analysis__gt=ANALYSIS_VERSION))
     if not (batch := list(waiting.order_by("pk")[:_BATCH])):
         return False
     terms = dict.fromkeys((excerpt.pk for excerpt in batch), terms_of(""))
-    # In no transaction: this process runs at low priority, and must not hold SQLite's write lock for long.
+    # There is no transaction, because background work must not hold SQLite's write lock for long.
     for excerpt in batch:
         with skipped_on_error(f"excerpt {excerpt.pk}"):
             terms[excerpt.pk] = terms_of(excerpt.text)
@@ -32,7 +32,7 @@ def group_new_excerpts() -> bool:
     for excerpt in batch:
         changes: dict[str, object] = {"analysis": ANALYSIS_VERSION}
         if excerpt.group is None:
-            # Only earlier ones are asked, so that servers working side by side agree.
+            # It is compared only with earlier excerpts, so that servers working side by side agree.
             earlier = (pk for pk in index().overlapping(terms[excerpt.pk], _LEAST_SHARED) if pk < excerpt.pk)
             same = None
             with skipped_on_error(f"excerpt {excerpt.pk}"):

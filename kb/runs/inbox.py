@@ -1,4 +1,4 @@
-"""The failures that no known bug explains, in groups."""
+"""The inbox: the failures that no known bug explains, in groups of the same error."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -15,6 +15,8 @@ _GROUP = Coalesce("excerpt__group", "excerpt", output_field=BigIntegerField())
 
 
 class GroupTally(NamedTuple):
+    """Says in how many runs, and on which days, one group of failures occurred."""
+
     group: int
     runs: int
     first_day: date
@@ -23,7 +25,7 @@ class GroupTally(NamedTuple):
 
 
 class FailureGroup(NamedTuple):
-    """`excerpt` stands for it: the first of them that is still unexplained."""
+    """A group as the inbox shows it. `excerpt` is its earliest member that is still unexplained."""
 
     runs: int
     first_day: date
@@ -33,13 +35,13 @@ class FailureGroup(NamedTuple):
 
 
 def unexplained(viewer: Viewer, since: date) -> OccurrenceQuerySet:
-    """To someone who may not know of a restricted bug, its failures are unexplained."""
+    """Returns the occurrences since that day which no bug that the viewer may see explains."""
     occurrences = Occurrence.objects.visible_to(viewer).filter(day__gte=since, harmless=False)
     return occurrences.without(Sighting.objects.visible_to(viewer).filter(day__gte=since, harmless=False))
 
 
 def tallies(occurrences: QuerySet[Occurrence]) -> list[GroupTally]:
-    """The most frequent first."""
+    """Counts these occurrences by group, the most frequent group first."""
     rows = (
         occurrences.exclude(excerpt__headline="")
         .values_list(_GROUP)
@@ -64,7 +66,7 @@ def groups_of(chosen: Sequence[GroupTally], since: date) -> list[FailureGroup]:
 
 
 def excerpts_in_groups(group_ids: Sequence[int]) -> QuerySet[Excerpt]:
-    """A new excerpt is a group of its own until the background work has come to it."""
+    """Returns the members of these groups. An excerpt that is not yet grouped is a group of its own."""
     return Excerpt.objects.filter(Q(group__in=group_ids) | Q(pk__in=group_ids, group=None))
 
 
@@ -73,7 +75,7 @@ def same_group_as(excerpt: Excerpt) -> QuerySet[Excerpt]:
 
 
 def occurrences_of(excerpt: Excerpt, viewer: Viewer) -> OccurrenceQuerySet:
-    """Those of its whole group that made a run or a test fail."""
+    """Returns the occurrences of the excerpt's whole group that made a run or a test fail."""
     alike = same_group_as(excerpt)
     return Occurrence.objects.visible_to(viewer).filter(excerpt__in=alike, harmless=False)
 
@@ -85,5 +87,5 @@ def visible_excerpts(viewer: Viewer) -> QuerySet[Excerpt]:
 
 
 def set_ignored(excerpt: Excerpt, ignored: bool) -> None:
-    """An ignored group is noise: it keeps no run from counting as explained."""
+    """Marks or unmarks the excerpt's group as noise, which keeps no run from counting as explained."""
     same_group_as(excerpt).update(ignored=ignored)

@@ -1,4 +1,4 @@
-"""Answers a job's logs, failed tests and files."""
+"""Answers a job's logs, failed tests and files, without recording a run. Uploads come here too."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -19,7 +19,7 @@ from kb.search.words.routing import answer_output
 
 
 def answer_logs(logs: Sequence[Log], stated: StatedSetup, viewer: Viewer, site: str = "") -> Reply:
-    """One report for each."""
+    """Returns a reply with one report for each log."""
     matcher = Matcher(Base(viewer))
     return Reply(
         reports_of([matcher.answer([read_sent_log(log, matcher)]) for log in logs], stated, viewer, site)
@@ -35,7 +35,10 @@ def answer_files(
     *,
     on_every_core: bool = False,
 ) -> Answer:
-    """One answer for them all. With the `job`'s name, what its passing runs print too is set aside."""
+    """Returns one answer for all the files.
+
+    Given the name of the `job`, it sets aside the errors that the job's passing runs print too.
+    """
     matcher = Matcher(Base(viewer, as_of))
     read = read_files(bundle, matcher, on_every_core=on_every_core)
     if not read.files and len(read.unread) <= 1:

@@ -1,4 +1,4 @@
-"""Moves what was seen of a bug to the bug that it is merged into."""
+"""Moves a bug's sightings and regressions to the bug that it is merged into."""
 
 from django.db.models import Exists, OuterRef
 
@@ -6,7 +6,7 @@ from kb.models import Bug
 
 
 def move_sightings(kept: Bug, absorbed: Bug) -> None:
-    """What both bugs had counts once."""
+    """Moves them from `absorbed` to `kept`. A sighting or an open regression that both have stays once."""
     same_failure = kept.sightings.filter(run=OuterRef("run"), excerpt=OuterRef("excerpt"))
     same_person = kept.sightings.filter(
         person=OuterRef("person"), day=OuterRef("day"), target=OuterRef("target")

@@ -1,4 +1,4 @@
-"""The week in CI."""
+"""Sums up the last seven days of CI, for the overview page and the API."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,12 +22,15 @@ _TOP_REGRESSIONS = 10
 class FrequentBug(NamedTuple):
     bug: Bug
     frequency: HitFrequency
-    hits_before: int  # In the week before.
+    hits_before: int  # Its hits in the week before this one.
 
 
 @dataclass(frozen=True)
 class WeekInCi:
-    """A failed run is `explained` if it has a known failure and no unknown one, and `partly` with both."""
+    """The figures of the overview.
+
+    A failed run is `explained` if all its failures are known, and `partly` explained if only some are.
+    """
 
     runs: int
     failed: int
@@ -62,7 +65,7 @@ def week_in_ci(viewer: Viewer) -> WeekInCi:
     hit_in = set(
         recent.filter(bug__in=bugs).exclude(run=None).values_list("bug", "target__product").distinct()
     )
-    # Read last, so that a run that arrives meanwhile cannot take a share past 100%.
+    # The totals are read last, so that a run that arrives meanwhile cannot take a share past 100%.
     counts = list(
         RunCount.objects.filter(day__gte=since).values_list("product").annotate(Sum("runs"), Sum("failed"))
     )
@@ -92,5 +95,5 @@ def week_in_ci(viewer: Viewer) -> WeekInCi:
 
 
 def _totals(counts: Sequence[tuple[str, int, int]]) -> tuple[int, int]:
-    """All runs and failed runs, from those of each product."""
+    """Adds up the products' counts, and returns the number of all runs and of failed runs."""
     return sum(runs for _, runs, _ in counts), sum(failed for _, _, failed in counts)

@@ -15,7 +15,10 @@ _REMEMBERED = timedelta(days=30)
 
 
 def set_aside_harmless(logs: Sequence[ParsedLog], job: str, viewer: Viewer, *, has_failed: bool) -> None:
-    """A job that failed keeps a cause: its exit status or, for lack of one, these same errors."""
+    """Marks the failures in these logs that recent passing runs of the job have printed too.
+
+    A job that failed must keep some cause. If not even an exit status is left, the marks are taken back.
+    """
     standing = (
         [each for log in logs if not log.test for each in log.failures if each.needs_explanation]
         if job.strip()

@@ -1,4 +1,4 @@
-"""The stretches of days that pages count over. Each ends with today, in UTC."""
+"""The periods that pages count runs over. Each ends with today, in UTC."""
 
 from datetime import UTC, date, datetime, time, timedelta
 

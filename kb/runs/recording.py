@@ -42,8 +42,10 @@ class InvalidRunError(ValueError):
 
 
 class FoundFailure(NamedTuple):
+    """A failure of the run that is being recorded. It is `restricted` if only insiders' answer has it."""
+
     failure: AnsweredFailure
-    source: str  # The log or the test.
+    source: str  # The name of the log or the test that it came from.
     attributions: list[Attribution]
     restricted: bool
 
@@ -57,9 +59,9 @@ def record(
     *,
     on_every_core: bool = False,
 ) -> Reply:
-    """A second report of a run adds only what the first one lacked.
+    """Answers a job's logs and stores the run. A second report of a run adds only what the first lacked.
 
-    A run that had a file unread is recorded only if it failed.
+    If a file could not be read, the run is stored only if it failed, since nothing shows that it passed.
     """
     finished = _finished(job)
     generation = current_counts(DEFAULT_DB_ALIAS).generation
@@ -135,7 +137,11 @@ def _finished(job: Job) -> datetime:
 
 
 def _key(job: Job, stated: StatedSetup, answers: Sequence[AudienceAnswers]) -> str:
-    """The jobs of a matrix share their URL. A run with no URL or id is known by its time and its logs."""
+    """Returns the digest by which a second report of the same run is recognised.
+
+    It includes the version and platform, because the jobs of a matrix share their URL. A run with no URL or
+    id is recognised by its time and its failures.
+    """
     parts: list[object] = [job.name.strip(), job.url, job.id, stated.version, stated.platform.casefold()]
     if not (job.url or job.id):
         parts += [
@@ -151,7 +157,10 @@ def _key(job: Job, stated: StatedSetup, answers: Sequence[AudienceAnswers]) -> s
 
 
 def _target(stated: StatedSetup, reports: Sequence[Report]) -> Target:
-    """What was not stated is taken from the logs, where they agree."""
+    """Returns the run's build and platform.
+
+    What the job did not state is read from its logs, if they agree.
+    """
     builds = {(each.setup.product, each.setup.version) for each in reports if each.setup.version}
     platforms = {each.setup.platform for each in reports} - {""}
     product, build = builds.pop() if len(builds) == 1 else (stated.product, stated.version)
@@ -160,7 +169,10 @@ def _target(stated: StatedSetup, reports: Sequence[Report]) -> Target:
 
 
 def _failures(names: Sequence[str], answers: Sequence[AudienceAnswers]) -> list[FoundFailure]:
-    """Each distinct failure once, without the mere consequences. Past the limit, the known ones stay."""
+    """Returns each distinct failure once, leaving out unknown failures that only follow from another.
+
+    Where there are over `MOST_FAILURES`, the known ones are kept first.
+    """
     found: dict[str, FoundFailure] = {}
     pairs = zip(names, answers, strict=True)
     for name, both in sorted(
@@ -183,6 +195,7 @@ def _failures(names: Sequence[str], answers: Sequence[AudienceAnswers]) -> list[
 
 
 def _save(report: Run) -> tuple[Run, bool]:
+    """Stores a new run, or merges a second report into the first. Returns the run, and whether it is new."""
     fields = ("name", "url", "target", "failed", "finished", "reporter", "ruled_out")
     defaults = {name: getattr(report, name) for name in fields}
     run, is_new = Run.objects.select_for_update().get_or_create(key=report.key, defaults=defaults)

@@ -31,7 +31,7 @@ class RegressionSummary(NamedTuple):
 
 
 class _FixExpectation:
-    """On which builds one viewer would call a sighting of this bug a regression."""
+    """Tells on which builds a sighting of this bug is a regression, by what one viewer may know."""
 
     def __init__(self, bug: Bug, viewer: Viewer) -> None:
         self._bug, self._viewer, self._is_fixed = bug, viewer, should_have_fix(bug, viewer)
@@ -52,7 +52,10 @@ class _FixExpectation:
 
 
 def review_sightings(sightings: QuerySet[Sighting]) -> None:
-    """Make these sightings agree with what is now on record about their bugs' fixes."""
+    """Puts each sighting on a build that should be fixed into a regression, and takes the others out.
+
+    Sightings of a closed regression stay where they are.
+    """
     undecided = sightings.filter(regression__closed=None).exclude(target__branch="")
     rows = undecided.values_list("bug", "target", "restricted", "regression__restricted").distinct()
     by_bug = defaultdict(list)
@@ -66,7 +69,7 @@ def review_sightings(sightings: QuerySet[Sighting]) -> None:
         targets = Target.objects.in_bulk({target_id for target_id, _, _ in seen})
         for target_id, restricted, was_restricted in seen:
             target = targets[target_id]
-            # None for no regression; otherwise whether it must be kept from the public.
+            # Both this and `was_restricted` are None where the sighting belongs to no regression.
             is_restricted = None
             if insider.is_broken_on(target):
                 is_restricted = restricted or not (bug.restricted or public.is_broken_on(target))
@@ -80,6 +83,7 @@ def review_sightings(sightings: QuerySet[Sighting]) -> None:
 
 
 def _close_verified(bug: Bug) -> None:
+    """Closes the bug's confirmed regressions that QA has since verified on a later build."""
     for regression, confirmation in _FixExpectation(bug, Operator()).confirmed.items():
         passed = confirmation.ended_by
         # The reason is shown to all who see the regression, so it must not tell of a restricted record.
@@ -89,6 +93,7 @@ def _close_verified(bug: Bug) -> None:
 
 @transaction.atomic
 def _assign(sightings: QuerySet[Sighting], bug: Bug, target: Target, restricted: bool | None) -> None:
+    """Puts the sightings into the branch's restricted or public regression or, given None, into none."""
     if restricted is None:
         sightings.update(regression=None)
         return
@@ -108,12 +113,13 @@ def _assign(sightings: QuerySet[Sighting], bug: Bug, target: Target, restricted:
 
 
 def _latest(sightings: QuerySet[Sighting]) -> Sighting | None:
-    """The last to happen, which need not be the last to be reported."""
+    """Returns the sighting that happened last, which need not be the last that was reported."""
     in_time = sightings.order_by("day", F("run__finished").asc(nulls_first=True), "pk")
     return in_time.select_related("run", "target").last()
 
 
 def close_unsupported() -> None:
+    """Closes the open regressions that have no sighting left."""
     unsupported = Regression.objects.filter(
         ~Exists(Sighting.objects.filter(regression=OuterRef("pk"))), closed=None
     )
@@ -122,7 +128,10 @@ def close_unsupported() -> None:
 
 
 def close(regression: Regression, reason: str, person: str) -> bool:
-    """Nothing that happened until now raises it again. Returns False if it was closed already."""
+    """Closes a regression, which only a later sighting raises again.
+
+    Returns False if it was closed already.
+    """
     changed = Regression.objects.filter(pk=regression.pk, closed=None).update(
         closed=timezone.now(), closed_by=person[:200], reason=scrubber()(reason)
     )
@@ -130,7 +139,7 @@ def close(regression: Regression, reason: str, person: str) -> bool:
 
 
 def open_regressions_for(viewer: Viewer) -> QuerySet[Regression]:
-    """The newest first."""
+    """Returns the open regressions that the viewer may see, the newest first."""
     raised = Regression.objects.visible_to(viewer).filter(closed=None)
     return raised.select_related("bug").defer("bug__body").order_by("-raised", "-pk")
 

@@ -1,4 +1,4 @@
-"""Matches earlier runs again when bugs change. Only their excerpts are left to go by."""
+"""Matches earlier runs again when bugs change. Their logs are not kept, so their excerpts are matched."""
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
@@ -30,7 +30,10 @@ def is_behind() -> bool:
 
 
 def follow_changed_bugs() -> bool:
-    """Queue the excerpts that changed bugs may bear on, and judge their sightings' builds anew."""
+    """Queues the excerpts that changed bugs may now match, and reviews the sightings of those bugs.
+
+    Returns whether there was anything to do.
+    """
     if not (notes := list(ChangedBugs.objects.order_by("pk")[:_NOTES])):
         return False
     changed = {pk for note in notes for pk in note.bug_ids}
@@ -40,7 +43,7 @@ def follow_changed_bugs() -> bool:
         and now - notes[-1].noted < _QUIET_TIME
         and now - notes[0].noted < _LONGEST_WAIT
     ):
-        return False  # An import is under way. Once at its end is enough.
+        return False  # An import is under way, so this waits for its end.
     with skipped_on_error("the excerpts of changed bugs"):
         _queue_rematches(
             _excerpts_like({pk for note in notes if note.bears_on_matching for pk in note.bug_ids})
@@ -57,6 +60,7 @@ def follow_changed_bugs() -> bool:
 
 
 def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
+    """Returns the ids of the excerpts that these bugs may match. Many bugs or a signature may match any."""
     if not bug_ids:
         return []
     if len(bug_ids) > _FEW_BUGS:
@@ -65,7 +69,7 @@ def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
     symptoms = list(Symptom.objects.filter(bug__in=bug_ids))
     if any(symptom.is_signature for symptom in symptoms):
         return excerpts.unexpired_excerpts().values_list("pk", flat=True)
-    # Those without terms are asked for before the index is read, so that none is missed by both.
+    # Unanalysed excerpts are listed before the index is built, or one analysed in between would be missed.
     ids = set(Excerpt.objects.filter(analysis=0).values_list("pk", flat=True))
     ids.update(
         Sighting.objects.filter(bug__in=bug_ids)
@@ -81,7 +85,7 @@ def _excerpts_like(bug_ids: Collection[int]) -> Iterable[int]:
 
 
 def _queue_rematches(excerpt_ids: Iterable[int]) -> None:
-    """In small steps, so that no run waits long, and in order, so that servers lock rows alike."""
+    """Queues them in batches, so that no run waits long, and in order, so that servers cannot deadlock."""
     for ids in batched(sorted(excerpt_ids)):
         excerpts.queue_rematch(Excerpt.objects.filter(pk__in=ids))
 
@@ -91,7 +95,7 @@ def rematch_queued_excerpts() -> bool:
     for excerpt in batch:
         with skipped_on_error(f"excerpt {excerpt.pk}"):
             _match_again(excerpt)
-        # Last, and only if no bug changed meanwhile: every step above can be repeated.
+        # It leaves the queue last, so a crash loses nothing, and stays in it if a bug changed meanwhile.
         Excerpt.objects.filter(pk=excerpt.pk, rematches=excerpt.rematches).update(rematches=0)
     if batch:
         regressions.close_unsupported()
@@ -108,7 +112,10 @@ def _match_again(excerpt: Excerpt) -> None:
 
 
 def _withdraw(excerpt: Excerpt, found: list[Attribution], dismissed: Collection[int]) -> None:
-    """A whole log can show what its excerpt does not, so a sighting stands as long as its symptom does."""
+    """Deletes the excerpt's sightings whose bug has dismissed it, or whose symptom is gone.
+
+    Failing to match the excerpt is not enough, since the whole log may have shown what the excerpt does not.
+    """
     sightings = excerpt.sightings.exclude(bug__in=[each.bug_id for each in found])
     sightings.filter(bug__in=dismissed).delete()
     claims = set(sightings.values_list("bug", "symptom").distinct())
@@ -117,6 +124,7 @@ def _withdraw(excerpt: Excerpt, found: list[Attribution], dismissed: Collection[
 
 
 def _attribute(excerpt: Excerpt, attribution: Attribution) -> None:
+    """Adds a sighting of the bug to each run with this excerpt, unless the run's log ruled the bug out."""
     bug_id, symptom, restricted = attribution
     sightings = excerpt.sightings.filter(bug=bug_id)
     sightings.exclude(symptom=symptom, restricted=restricted).update(symptom=symptom, restricted=restricted)

@@ -1,4 +1,4 @@
-"""Runs, with the known bugs and the failures in each."""
+"""Lists runs with their known bugs, and the failures of one run."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -21,7 +21,10 @@ class RunFailure(NamedTuple):
 
 
 def latest_runs(runs: QuerySet[Run], viewer: Viewer, most: int, before: Run | None = None) -> list[ListedRun]:
-    """The latest first. Paging from a run, unlike from an offset, takes no longer with a million of them."""
+    """Returns up to `most` runs, the latest first.
+
+    A page starts `before` a run and not at an offset, so a late page is as quick as the first.
+    """
     if before:
         runs = runs.filter(
             Q(finished__lt=before.finished) | Q(pk__lt=before.pk), finished__lte=before.finished
@@ -36,7 +39,7 @@ def latest_runs(runs: QuerySet[Run], viewer: Viewer, most: int, before: Run | No
 def latest_runs_of(
     rows: QuerySet[Sighting] | QuerySet[Occurrence], viewer: Viewer, most: int
 ) -> list[ListedRun]:
-    """The latest runs among those of some sightings or occurrences."""
+    """Returns the latest of the runs that these sightings or occurrences belong to."""
     run_ids = (
         rows.exclude(run=None).order_by("-day", "-run__finished").values_list("run", flat=True)[: 3 * most]
     )
@@ -44,7 +47,7 @@ def latest_runs_of(
 
 
 def failures_of(run: Run, viewer: Viewer) -> list[RunFailure]:
-    """The unexplained ones first."""
+    """Returns a run's failures with their bugs: first the unexplained, and last the ignored."""
     bugs = defaultdict(list)
     for sighting in _sightings(viewer).filter(run=run):
         bugs[sighting.excerpt_id].append(sighting.bug)

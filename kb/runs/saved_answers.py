@@ -1,7 +1,7 @@
-"""The answer to a log that is too long to store, kept in the log's place.
+"""Saves the answer to a shared log that is too long to store.
 
-Reading its failures alone would give another answer: which errors count, and which bugs they are, depends on
-the rest of the log. So the failures are kept as they were found, and the bugs only by their ids.
+Matching only its failures again would give another answer: which errors count, and which bugs they are,
+depends on the rest of the log. So the failures are kept as they were found, and the bugs by their ids.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -49,7 +49,10 @@ class SavedMatch(BaseModel):
         )
 
     def rewritten(self, rewrite: Rewrite) -> Self:
-        """Highlights and differences are pieces of the lines, so they go if those change."""
+        """Returns a copy with its lines rewritten.
+
+        If a line changes, the highlights and differences are dropped, because they are pieces of the lines.
+        """
         lines = tuple(MatchedLine(number, rewrite(text), ()) for number, text, _ in self.lines)
         if [line.text for line in lines] == [line.text for line in self.lines]:
             return self
@@ -57,7 +60,7 @@ class SavedMatch(BaseModel):
 
 
 class SavedFailure(BaseModel):
-    details: dict[str, Any]  # The failure's fields, but for its matches.
+    details: dict[str, Any]  # Every field of the AnsweredFailure except `matches`.
     matches: list[SavedMatch]
 
     @classmethod
@@ -95,7 +98,7 @@ class SavedAnswer(BaseModel):
     line_counts: dict[str, int]
     files: int
     line_count: int
-    lines: dict[int, str]  # Those of the failures and beside them, by number.
+    lines: dict[int, str]  # The lines of the failures and next to them, by line number.
 
     @classmethod
     def of(cls, answer: Answer, shown: Iterable[Line]) -> Self:
@@ -121,7 +124,7 @@ class SavedAnswer(BaseModel):
         )
 
     def answer_for(self, viewer: Viewer, saved: datetime) -> Answer:
-        """The sender's answer without what this viewer may not see, and with what was learned since."""
+        """Returns the saved answer without what this viewer may not see, and with bugs that match since."""
         restore = _restorer([each for failure in self.failures for each in failure.matches], viewer)
         has_news = Bug.objects.visible_to(viewer).filter(changed__gt=saved).exists()
         failures, room = [], _MOST_MATCHED_AGAIN
@@ -143,6 +146,7 @@ class SavedAnswer(BaseModel):
 
 
 def _restorer(matches: Sequence[SavedMatch], viewer: Viewer) -> Callable[[SavedMatch], Match | None]:
+    """Returns a function that turns a saved match into a Match, or into None if the viewer may not see it."""
     bug_ids = {pk for each in matches for pk in (each.bug, each.through_duplicate) if pk}
     bugs = Bug.objects.visible_to(viewer).select_related("product").defer("body").in_bulk(bug_ids)
     symptoms = Symptom.objects.visible_to(viewer).filter(bug__in=bugs)
@@ -161,9 +165,12 @@ def _restorer(matches: Sequence[SavedMatch], viewer: Viewer) -> Callable[[SavedM
 def _with_new_matches(
     failure: AnsweredFailure, viewer: Viewer, saved: datetime, ruled_out: frozenset[int]
 ) -> AnsweredFailure:
-    """Only a bug that has changed since can be news: the others were weighed against the whole log."""
+    """Adds the known bugs that have changed since the answer was saved.
+
+    The other bugs were judged against the whole log, and that verdict is better than the excerpt's.
+    """
     news = [
-        replace(found, lines=())  # Their numbers would be the excerpt's.
+        replace(found, lines=())  # The line numbers would count from the excerpt, not the log.
         for found in match_errors(failure.excerpt, viewer).matches
         if found.confidence == Confidence.KNOWN
         and found.bug.pk not in ruled_out

@@ -23,7 +23,7 @@ _SALT = "an answer to share"
 
 @dataclass(frozen=True)
 class Draft:
-    """All that a link would hold. It travels in forms, so nothing is stored until its sender confirms."""
+    """Holds all that a shared link would show. It travels in forms, so nothing is stored until confirmed."""
 
     text: str
     product: str = ""
@@ -33,7 +33,7 @@ class Draft:
 
     @classmethod
     def of_paste(cls, text: str, **setup: str) -> Self:
-        """Raises UnreadableLogError."""
+        """Returns the draft of a paste. Raises UnreadableLogError if that is empty or too large."""
         if len(text) > FIELD_LIMIT:
             raise LogTooLargeError(
                 f"Up to {FIELD_LIMIT // MEGABYTE} MB can be shared. Send the part that matters."
@@ -44,7 +44,7 @@ class Draft:
 
     @classmethod
     def of_answer(cls, signed: str, **setup: str) -> Self:
-        """Raises UnreadableLogError."""
+        """Returns the draft of an answer that `fields` signed. Raises UnreadableLogError for any other."""
         try:
             answer = SavedAnswer.model_validate(signing.loads(signed, salt=_SALT))
         except (signing.BadSignature, ValueError):
@@ -53,7 +53,7 @@ class Draft:
 
     @property
     def fields(self) -> dict[str, str]:
-        """The form fields that `of_paste` or `of_answer` reads. An answer is signed against forgery."""
+        """The form fields that `of_paste` or `of_answer` reads back. An answer is signed against forgery."""
         setup = {"product": self.product, "version": self.version, "platform": self.platform}
         if self.answer:
             return setup | {
@@ -72,7 +72,7 @@ class Draft:
 
     @property
     def longer_failures(self) -> list[dict[str, Any]]:
-        """The details of the failures that hold more than `lines` shows of them."""
+        """The details of the failures whose excerpts hold text that `lines` does not show."""
         shown = "\n".join(text for _, text in self.lines)
         failures = [each.details for each in self.answer.failures] if self.answer else []
         return [
@@ -93,7 +93,7 @@ class Draft:
         return "\n".join(texts)
 
     def without_secrets(self, others: Sequence[str] = ()) -> Self:
-        """`others` are texts that the sender wants removed as well."""
+        """Returns a copy without secrets, and without the `others` that the sender wants removed too."""
         scrub, leak = scrubber(), Leak(others)
         return self._rewritten(lambda text: scrub(leak.removed_from(text, MARKER)))
 

@@ -1,4 +1,4 @@
-"""How often a bug is seen, when and where."""
+"""Counts how often a bug is seen, on which days, and on which versions and platforms."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ REPORTS = Count("pk", filter=Q(run=None))
 
 @dataclass
 class HitFrequency:
-    """`hits` are runs in which the bug was seen. `reports` come from people, and are in no share."""
+    """Says how often a bug was seen among some runs.
+
+    `hits` counts the runs that had it. `reports` counts people's "I hit this too", which is in no share.
+    """
 
     hits: int = 0
     failed_hits: int = 0
@@ -45,7 +48,7 @@ class HitFrequency:
 
 
 class OverbroadSymptom(NamedTuple):
-    """`symptom` is None where the bug's report stands in for one."""
+    """A symptom that passing runs show too. `symptom` is None where they matched the bug's report."""
 
     symptom: Symptom | None
     passing_runs: int
@@ -64,7 +67,7 @@ class Statistics:
 
 
 def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
-    """None if the bug was never seen."""
+    """Returns the bug's frequencies over the last `days`, or None if it was never seen."""
     sightings = bug.sightings.visible_to(viewer)
     in_time = sightings.values_list("day", flat=True)
     first_seen, last_seen = in_time.order_by("day").first(), in_time.order_by("-day").first()
@@ -82,7 +85,7 @@ def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
     own = _own_product(bug, {product for _, product, *_ in seen})
 
     def version(product: str, branch: str) -> tuple[str, str]:
-        """A run that names no product is counted with the bug's own."""
+        """Returns the key of a row of `by_version`. The bug's own product is left unnamed."""
         return "" if product == own else product, branch
 
     total = HitFrequency()
@@ -120,7 +123,10 @@ def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
 
 
 def _own_product(bug: Bug, seen_in: set[str]) -> str:
-    """What runs call the bug's product. A bug with none takes the only one that it was seen in."""
+    """Returns the name that runs use for the bug's product.
+
+    For a bug with no product, that is the product that it was seen in, if there is only one.
+    """
     named = seen_in - {""}
     if product := bug.product:
         return min(filter(product.is_named, named), default=product.name)
@@ -134,7 +140,7 @@ def _add_runs(frequencies: list[HitFrequency | None], runs: int, failed: int) ->
 
 
 def _too_broad(bug: Bug, sightings: QuerySet[Sighting], viewer: Viewer) -> list[OverbroadSymptom]:
-    """The symptoms that passing runs show too. One that has since been edited is no longer blamed."""
+    """Returns the symptoms that passing runs show too, except those that have been edited since."""
     standing = current_symptoms([bug.pk])
     broad = [
         OverbroadSymptom(standing[bug.pk, digest], runs)
@@ -149,7 +155,7 @@ def _too_broad(bug: Bug, sightings: QuerySet[Sighting], viewer: Viewer) -> list[
 
 
 def report_hit(bug: Bug, person: User, product: str = "", version: str = "", platform: str = "") -> bool:
-    """“I hit this too.” Returns False if they have said so today for that version and platform."""
+    """Records a person's "I hit this too". Returns False if they said so today for the same target."""
     target = target_of(product, version, platform)
     with transaction.atomic():
         sighting, is_new = bug.sightings.get_or_create(person=person, day=timezone.localdate(), target=target)

@@ -1,4 +1,4 @@
-"""The builds and platforms on which bugs are met, and whether those builds should be fixed."""
+"""Finds a run's target, which is its product, build and platform, and whether that should have a fix."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,7 +18,10 @@ from kb.writing.purged import scrubber
 
 
 def target_of(product: str, build: str, platform: str, *, build_is_read: bool = False) -> Target:
-    """Products and platforms go by their usual names, so that RHV and oVirt are counted together."""
+    """Returns the stored target, creating it if need be.
+
+    Products and platforms get their usual names, so that RHV and oVirt are counted together.
+    """
     scrub = scrubber()
     product, build, platform = (scrub(each).strip()[:200] for each in (product, build, platform))
     known = Product.objects.named(product) if product else Product.objects.named_in(build)
@@ -36,7 +39,7 @@ def target_of(product: str, build: str, platform: str, *, build_is_read: bool = 
 
 
 def _usual_platform(name: str) -> str:
-    """One that no bug names is spelled as the first run spelled it."""
+    """Returns a platform's usual name. A platform that no bug names is spelled as earlier runs spelled it."""
     if usual := USUAL_PLATFORM_NAMES.get(name.casefold()) or Platform.objects.named(name):
         return str(usual)
     earlier = Target.objects.values_list("platform", flat=True).distinct()
@@ -44,13 +47,13 @@ def _usual_platform(name: str) -> str:
 
 
 def version_for(bug: Bug, target: Target) -> str:
-    """The target's build, unless it is another product's."""
+    """Returns the target's build as a version of the bug's product, or "" if it is another product's."""
     read = frozenset(["version"] * target.build_is_read)
     return plain_build(Setup(target.product, target.build, read=read).version_of(bug.product), bug.product)
 
 
 def should_have_fix(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:
-    """A function that tells whether, by what this viewer may know, a target should have the bug's fix."""
+    """Returns a function that tells whether a target should have the fix, by what this viewer may know."""
     evidence = cache(lambda: {bug.pk: _as_promised(evidence_for([bug], viewer)[bug.pk])})
     answers: dict[tuple[str, str, bool], bool] = {}
 
@@ -66,7 +69,10 @@ def should_have_fix(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:
 
 
 def _as_promised(evidence: Evidence) -> Evidence:
-    """A failed test shows that a build has the bug, not that it should. Only a later fix excuses it."""
+    """Returns the evidence without the failed tests that no later fix on their branch answers.
+
+    A failed test shows that a build has the bug, which must not keep its sightings from being regressions.
+    """
     scheme, fixes = evidence.scheme, evidence.fixed_in | evidence.errata | evidence.passed
 
     def is_fixed_later(build: str) -> bool:

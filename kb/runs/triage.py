@@ -22,7 +22,10 @@ _TITLE_LENGTH = 150
 
 
 def likely_bugs(excerpt: Excerpt, viewer: Viewer) -> list[Match]:
-    """An error that several bugs share cannot be made the symptom of one, so it has none."""
+    """Returns the known and similar bugs of an excerpt.
+
+    There are none if the excerpt says too little, since it could not then be made a symptom of one bug.
+    """
     answer = match_errors(excerpt.text, viewer, limit=3)
     if any(failure.needs_more_log for failure in answer.failures):
         return []
@@ -30,7 +33,10 @@ def likely_bugs(excerpt: Excerpt, viewer: Viewer) -> list[Match]:
 
 
 def add_as_bug(excerpt: Excerpt, user: User) -> tuple[Bug, bool]:
-    """Returns the bug, and whether it is new: someone else, or a second click, may have been quicker."""
+    """Creates a bug from the excerpt, unless a known bug matches by now.
+
+    Returns it, and whether it is new.
+    """
     with one_writer():
         for each in likely_bugs(excerpt, user):
             if each.confidence == Confidence.KNOWN:
@@ -40,7 +46,7 @@ def add_as_bug(excerpt: Excerpt, user: User) -> tuple[Bug, bool]:
 
 
 def attach(excerpt: Excerpt, bug_name: str, user: User) -> Bug:
-    """Make the failure a symptom of the bug with that id or address. Raises RefusedError."""
+    """Makes the excerpt a symptom of the bug with that id or address. Raises RefusedError."""
     tracker, external_id = find_bug(bug_name, Bug(), user)
     if not (bug := Bug.objects.visible_to(user).filter(tracker=tracker, external_id=external_id).first()):
         raise RefusedError("That bug is not in the base. Import it first.")
@@ -48,7 +54,10 @@ def attach(excerpt: Excerpt, bug_name: str, user: User) -> Bug:
 
 
 def _draft(excerpt: Excerpt, user: User) -> Record:
-    """It is taken to affect the earliest build of each branch on which the failure was seen."""
+    """Returns the new bug's record.
+
+    It affects the earliest build of each branch where the failure was seen.
+    """
     latest = inbox.occurrences_of(excerpt, user).order_by("-day")[:_RUNS_READ]
     targets = Target.objects.filter(pk__in=set(latest.values_list("run__target", flat=True)))
     products = Counter(target.product for target in targets if target.product)

@@ -1,4 +1,4 @@
-"""Verify from CI: what the runs on fixed builds say about a fix."""
+"""Drafts a verification from the CI runs on the builds that should have a bug's fix."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -31,7 +31,11 @@ _JOBS_SPAN = timedelta(days=90)
 
 @dataclass
 class CiSearch:
-    """The runs on one branch and platform. One that failed for another reason proves nothing."""
+    """Sums up the runs on the fixed builds of one branch and platform.
+
+    `clean` runs passed without the bug. Those that failed for another reason prove nothing, and are
+    `left_out`.
+    """
 
     branch: str
     platform: str
@@ -46,7 +50,7 @@ class CiSearch:
 
     @property
     def result(self) -> str:
-        """Empty where only a person can tell, as nothing says how often the bug used to strike."""
+        """The verification's result, or "" if no earlier rate says how many clean runs suffice."""
         if self.hits:
             return Result.FAILED
         if not self.clean:
@@ -62,7 +66,7 @@ class CiSearch:
         return proof(self.clean, self.rate) if self.clean else "No run passed."
 
     def verification(self) -> dict[str, str | int]:
-        """The fields of the verification that it amounts to."""
+        """Returns the values that fill the form of a new verification."""
         builds = self.builds[0] if len(self.builds) == 1 else f"{self.builds[0]} to {self.builds[-1]}"
         jobs = ", ".join(self.jobs[:_JOBS_NAMED])[:1000] + ", …" * (len(self.jobs) > _JOBS_NAMED)
         steps = [
@@ -92,7 +96,10 @@ class _Count(NamedTuple):
 
 
 def ci_searches(bug: Bug, viewer: Viewer, days: int, first_fixed: str = "") -> list[CiSearch]:
-    """`first_fixed` names a build from which on its branch has the fix, where the record does not say."""
+    """Returns a search for each branch and platform that had runs on fixed builds in the last `days`.
+
+    `first_fixed` is the first build of its branch with the fix, for when the bug's record does not say.
+    """
     scheme = scheme_of(bug.product)
     relevant = _RelevantRuns(bug, viewer, _fixed_builds(bug, viewer, first_fixed, scheme))
     counts = relevant.counts(timezone.localdate(), days, fixed=True)
@@ -114,7 +121,7 @@ def ci_searches(bug: Bug, viewer: Viewer, days: int, first_fixed: str = "") -> l
 
 
 class _RelevantRuns:
-    """The runs that could show a bug. A job or a platform that never had it says nothing of its fix."""
+    """Counts the runs that could show a bug. A job or platform that never had it says nothing of its fix."""
 
     def __init__(self, bug: Bug, viewer: Viewer, is_fixed: Callable[[Target], bool]) -> None:
         self._is_fixed = is_fixed
@@ -151,7 +158,7 @@ class _RelevantRuns:
         ]
 
     def rates(self) -> dict[str, Rate]:
-        """By platform, how often the bug hit unfixed runs, in the month up to the last that did."""
+        """Returns each platform's rate of the bug on unfixed builds, in the month up to its last hit."""
         latest = (
             self._sightings.filter(regression=None)
             .select_related("target")

@@ -35,7 +35,7 @@ _TONES = {
 
 @register.filter
 def tone(verdict: str) -> str:
-    """The colour of a match's or a version's verdict."""
+    """Returns the CSS class that colours a match's or a version's verdict."""
     return _TONES.get(verdict, "neutral")
 
 
@@ -47,7 +47,7 @@ def failure_tone(failure: FailureReport) -> str:
 
 @register.filter
 def with_was_described(failures: Iterable[FailureReport]) -> list[tuple[FailureReport, bool]]:
-    """Each failure, and whether all its known bugs have been described for an earlier one."""
+    """Pairs each failure with whether all its known bugs have been described for an earlier one."""
     told: set[int] = set()
     return [
         (failure, {wording.was_described(match, told) for match in failure.leading} == {True})

@@ -11,7 +11,7 @@ register = template.Library()
 
 
 class Tab(NamedTuple):
-    """`page` and those `within` it are URL names."""
+    """A tab of a section. `page` is the URL name that it leads to, and it is also open on those `within`."""
 
     label: str
     page: str
@@ -72,7 +72,10 @@ _ACCOUNT = [
 
 @register.simple_tag
 def navigation(page: str, permissions: Container[str], product: object) -> Navigation:
-    """What to offer on the page with this URL name. A chosen product follows from tab to tab of Browse."""
+    """Returns the links for the page with this URL name.
+
+    A chosen product is kept across the tabs of Browse.
+    """
 
     def links(tabs: list[Tab], query: str = "") -> list[Link]:
         return [

@@ -22,7 +22,10 @@ _IN_QUEUE = 10
 
 
 class Bar(NamedTuple):
-    """From the top of the chart: where a day's reports begin, and where its runs do."""
+    """One day of the chart.
+
+    `reports_from` and `hits_from` are the distances of its two parts from the top.
+    """
 
     day: date
     frequency: HitFrequency
@@ -64,7 +67,7 @@ def open_regressions(
 def to_share(
     answer: Answer, report: Report, paste: str, log: list[tuple[FoldedPart, object]]
 ) -> dict[str, str]:
-    """A paste is read again for each reader. Of a longer log, what was read from it is shared instead."""
+    """Returns the hidden fields of the Share button: the paste or, for a log too long to keep, its answer."""
     names = {"product", "version", "platform"} - set(report.setup.read if paste else ())
     setup = {name: getattr(report.setup, name) for name in names}
     shown = (line for part, _ in log if part.state == "open" for line in part.lines)
@@ -73,5 +76,5 @@ def to_share(
 
 @register.filter
 def pairs(by_name: dict[str, HitFrequency]) -> list[tuple[str, HitFrequency]]:
-    """In a template, `.items` would find a platform that someone has named "items"."""
+    """Returns a dictionary's items. In a template, `.items` would find a platform that is named "items"."""
     return list(by_name.items())

@@ -21,7 +21,7 @@ _MARKDOWN_MARK = re.compile(
     r"(?m)^[ \t]*+(?:```|~~~(?!~)|#{2,4} \w|\|? ?:?-{3,}+:? ?\|)|\]\(https?://|(?<![\w*])\*\*\w[^*\n]{0,200}\*\*(?!\*)"
     r"|(?<!\S)`[^`'\n]{1,200}`"
 )
-# Folds are opened, and an image becomes a link to it. Code is matched only to be passed over.
+# This finds <details> tags and the "!" of an image, to remove them. Code is matched so that it is kept.
 _UNSHOWN = re.compile(
     r"(?s)(```.*?(?:```|\Z)|`[^`\n]*`)|</?(?:details|summary)(?: open)?>|!(?=\[[^]\n]{1,200}\]\(http)"
 )
@@ -50,18 +50,24 @@ def markdown(text: str) -> SafeString:
 
 @register.filter
 def is_markdown(text: str) -> bool:
-    """A report may as well be plain text, whose logs Markdown would garble, so it must show its marks."""
+    """Whether a report clearly is Markdown.
+
+    It may as well be plain text, whose logs Markdown would garble.
+    """
     return _is_quick_to_render(text) and bool(_MARKDOWN_MARK.search(text))
 
 
 @register.filter
 def imported_text(text: str) -> SafeString:
-    """As trackers show it: each line break counts, since people paste logs without a fence."""
+    """Renders Markdown as trackers do: each line break is kept, since people paste logs without a fence."""
     return _rendered(_UNSHOWN.sub(lambda found: found[1] or "", text), ["nl2br"])
 
 
 def _is_quick_to_render(text: str) -> bool:
-    """The converter reads on to the end of the text for each link that is never closed."""
+    """Whether the text is short, with few unclosed links.
+
+    Each of those makes the converter read to the end.
+    """
     return len(text) <= _LONGEST_MARKDOWN and len(_UNCLOSED_LINK.findall(text)) <= _MOST_UNCLOSED_LINKS
 
 
@@ -101,5 +107,5 @@ def linked(text: str) -> SafeString:
 
 @register.filter
 def comment_number(key: str) -> str:
-    """A comment that was copied without its number goes by its place in the thread."""
+    """Returns the number to show. For a comment copied without one, that is its place in the thread."""
     return key.removeprefix(UNNUMBERED)

@@ -22,7 +22,7 @@ _TONES: dict[str, str] = {
 
 @register.filter
 def qa_badge(state: str) -> SafeString:
-    """For a state, or for a record's result."""
+    """Renders the badge of a QA state, or of a verification's result."""
     return format_html('<span class="badge {}">{}</span>', _TONES.get(state, ""), QaState(state).label)
 
 

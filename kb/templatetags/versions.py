@@ -41,7 +41,10 @@ def bug_versions(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
 
 
 class OptionRow(NamedTuple):
-    """Releases in a row that change the same numbers of bugs. `option` is the last of them."""
+    """Consecutive releases that fix, leave and bring the same numbers of bugs.
+
+    `option` is the last of them.
+    """
 
     first: str
     option: UpgradeOption
@@ -51,7 +54,7 @@ class OptionRow(NamedTuple):
 
 @register.inclusion_tag("browsing/_plan.html")
 def upgrade_plan(plan: UpgradePlan, with_all: bool = True) -> dict[str, Any]:
-    """The recommendations and, `with_all`, every release that one could move to."""
+    """Renders the recommended releases and, if `with_all`, every release that one could move to."""
     asked = {"product": plan.product.name, "version": plan.version.text}
     asked |= {"platform": plan.platform} if plan.platform else {}
     page = reverse("upgrade", query=asked)
@@ -105,5 +108,5 @@ def verdict_badge(verdict: Verdict) -> SafeString:
 
 @register.filter
 def version_range(versions: Sequence[str]) -> str:
-    """A short list whole, and a long one by its ends."""
+    """Returns up to three versions in full, and a longer list as its first, its last and their number."""
     return ", ".join(versions) if len(versions) <= 3 else f"{versions[0]} … {versions[-1]} ({len(versions)})"

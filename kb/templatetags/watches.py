@@ -44,7 +44,7 @@ def system_chooser(
 
 @register.inclusion_tag("notifications/_watch_button.html", takes_context=True)
 def watch_button(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
-    """The version that the page was asked about limits the watch to its branch."""
+    """Renders the Watch button. If the page was asked about a version, the watch is limited to its branch."""
     request = context.request
     watch = watched_bugs(request.user).filter(bug=bug).first() if request.user.is_authenticated else None
     return {"bug": bug, "watch": watch, "version": request.GET.get("version", "")}
@@ -52,5 +52,5 @@ def watch_button(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
 
 @register.filter
 def unread_news(viewer: Viewer) -> int:
-    """How many messages, however many notices each holds."""
+    """Returns how many unread messages the viewer has, however many notices each holds."""
     return Notice.objects.visible_to(viewer).filter(read=False).values("bulletin").distinct().count()

@@ -33,7 +33,7 @@ def branch_of_build(build: str, scheme: str) -> str:
 
 
 def build_order(one: str, other: str, scheme: str) -> int | None:
-    """As `compare`, but dated builds of one branch are ordered by their dates, whatever their streams."""
+    """Returns -1, 0, 1 or None as `compare` does, but orders one branch's dated builds across streams too."""
     if one and one == other:
         return 0
     first, second = version_of(one, scheme), version_of(other, scheme)

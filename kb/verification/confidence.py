@@ -35,7 +35,7 @@ class Rate:
         return round(self.share * (self.runs or 0))
 
     def confidence(self, clean: int) -> float:
-        """One minus the chance of that many clean runs if nothing had changed."""
+        """Returns one minus the chance of that many clean runs if the bug were still there."""
         if self.runs is None:
             return 1 - (1 - self.share) ** clean
         # Fisher's exact test: the chance that all the hits would fall among the earlier runs.

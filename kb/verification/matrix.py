@@ -25,7 +25,7 @@ class Matrix(NamedTuple):
 
 
 def matrix_of(standing: QaStanding) -> Matrix:
-    """The newest branch and build come first."""
+    """Lays out a bug's records, with the newest branch and build first."""
     named = {each.platform for each in standing.cells} | {each.platform for each in standing.checks}
     platforms = sorted(named, key=lambda platform: (not platform, str(platform).casefold()))
     cells = {(cell.branch, cell.platform): cell for cell in standing.cells}

@@ -8,7 +8,7 @@ from kb.models.visibility import Viewer
 
 
 def platforms_on_record(viewer: Viewer) -> NamedQuerySet[Platform]:
-    """Those that a bug or a verification names."""
+    """Returns the platforms that a bug or a verification names."""
     listed = Bug.objects.visible_to(viewer).filter(platforms=OuterRef("pk"))
     tested = Verification.objects.visible_to(viewer).filter(platform=OuterRef("pk"))
     return Platform.objects.filter(Exists(listed) | Exists(tested))

@@ -21,7 +21,10 @@ def bugs_awaiting_qa(
     platform: Platform | None = None,
     qa_contact: str = "",
 ) -> list[int]:
-    """The bugs' ids, the gravest and newest first. For a release, those that its sign-off does not pass."""
+    """Returns the ids of the bugs whose fixes are not verified, the most severe and newest first.
+
+    For a release, they are the bugs that its sign-off does not pass.
+    """
     listings = release_scope.listings(viewer).order_by("-severity_rank", "-updated", "-bug_id")
     if qa_contact:
         listings = listings.filter(bug__qa_contact__icontains=qa_contact)
@@ -47,7 +50,7 @@ def _open_in_release(
     platform: Platform | None,
     viewer: Viewer,
 ) -> list[int]:
-    """Only a bug that has records needs judging: any other is untested wherever it is due."""
+    """Returns the ids of the bugs that are not verified in the release. One with no records is untested."""
     tested = listings.filter(bug__qa__isnull=False).values_list("bug", flat=True)
     rows = bug_standings(list(tested), viewer, release, product)
     if platform:

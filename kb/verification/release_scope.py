@@ -22,7 +22,7 @@ def listings(viewer: Viewer) -> ListingQuerySet:
 
 
 def fixed_or_open(chosen: ListingQuerySet) -> list[int]:
-    """The ids of their bugs, in order, without those that were closed with no fix, such as "Won't fix"."""
+    """Returns the ids of these listings' bugs in order, except those closed with no fix."""
     rows = chosen.values_list("bug", "bug__status", "bug__resolution")
     return [pk for pk, *closing in rows if closure_of(*closing) in (Closure.OPEN, Closure.FIXED)]
 
@@ -52,7 +52,7 @@ class _ReleaseReader:
         return [text for text, version in parsed if version and self._belongs(version, release)]
 
     def meant_for(self, release: Version) -> Q:
-        """A bug's own versions are its product's, but an erratum may ship the bugs of any product."""
+        """Selects the bugs fixed in or targeted at the release, and any product's that its errata ship."""
         stated = AffectedVersion.objects.filter(kind__in=FIX_VERSIONS)
         stated = stated.filter(version__in=self.within(release, _versions(stated)))
         if self._product:
@@ -66,7 +66,10 @@ class _ReleaseReader:
         return Q(bug__in=stated.order_by().values("bug").union(shipped.order_by().values("bug")))
 
     def _belongs(self, version: Version, release: Version) -> bool:
-        """A release holds its own pre-releases and nightlies, and 4.11.0 what is planned for just "4.11"."""
+        """Whether a version is part of the release.
+
+        Its pre-releases and nightlies are, and "4.11" is of 4.11.0.
+        """
         if version.is_line:
             is_first = version.text.count(".") == 1
             return version.branch == release.branch and (

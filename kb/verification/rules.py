@@ -38,7 +38,7 @@ def overturns(failure: Verification, passed: Verification, scheme: str) -> bool:
 def state_and_deciding_record(
     checks: Iterable[Verification], scheme: str
 ) -> tuple[QaState, Verification | None]:
-    """The state that these records, all for one branch and platform, add up to."""
+    """Returns the state that one branch and platform's records add up to, and the record that decides it."""
     latest_first = sorted(checks, key=_recorded_order, reverse=True)
     failures = [check for check in latest_first if check.result in (Result.FAILED, Result.REPRODUCED)]
     overturning = None
@@ -68,7 +68,7 @@ def combined_state(cells: Collection[Cell]) -> QaState:
 
 @dataclass(frozen=True)
 class QaStanding:
-    """One bug's standing records, beside the branches and platforms that its fix is meant for."""
+    """One bug's verifications that count, with the branches and platforms that its fix is meant for."""
 
     checks: Sequence[Verification] = ()
     branches: frozenset[str] = frozenset()
@@ -91,13 +91,16 @@ class QaStanding:
 
     @cached_property
     def _due_branches(self) -> frozenset[str]:
-        """With no release on record, the fix is taken to be for wherever it was tested."""
+        """The branches that the fix is meant for. With no release on record, those on which it was tested."""
         tests = (check for check in self.checks if check.result in (Result.VERIFIED, Result.FAILED))
         tested = frozenset(branch_of_build(check.build, self.scheme) for check in tests)
         return self.branches or tested - {""} or frozenset({""})
 
     def branch_of(self, check: Verification) -> str:
-        """A record that names no version speaks for the fix's branch, if there is only one."""
+        """Returns a record's branch.
+
+        If its build is no version, that is the fix's branch, if there is only one.
+        """
         only_branch = min(self._due_branches) if len(self._due_branches) == 1 else ""
         return branch_of_build(check.build, self.scheme) or only_branch
 

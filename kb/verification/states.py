@@ -58,7 +58,10 @@ def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, QaStanding]
 
 
 def update(bug_ids: Collection[int]) -> None:
-    """A bug never loses a verification, so one that has none has no rows here to bring up to date."""
+    """Stores the QA states of these bugs.
+
+    One with no verification has no rows, since none is ever deleted.
+    """
     tested = set(Verification.objects.filter(bug__in=bug_ids).order_by().values_list("bug", flat=True))
     if not tested:
         return

@@ -1,4 +1,4 @@
-"""Decides whether reading needs sign-in."""
+"""Tells where a request comes from and goes to, and decides whether reading needs a sign-in."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,13 +16,16 @@ def route_name(request: HttpRequest) -> str:
 
 
 def is_exposed(request: HttpRequest) -> bool:
-    """False only for a request made on this machine to a server that nobody has opened up."""
+    """Whether other machines can reach the site, or this request came from one."""
     proxied = "HTTP_X_FORWARDED_FOR" in request.META or "HTTP_FORWARDED" in request.META
     return settings.EXPOSED or proxied or not is_loopback(request.META.get("REMOTE_ADDR", ""))
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each of our proxies adds the address that called it. Anything before those is the caller's claim."""
+    """Returns the caller's IP address.
+
+    Each of our KB_PROXIES adds the address that called it to X-Forwarded-For. Earlier entries can be forged.
+    """
     forwarded = [each.strip() for each in request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")]
     hops = [*filter(None, forwarded), request.META.get("REMOTE_ADDR", "")]
     address = hops[max(len(hops) - 1 - settings.PROXIES, 0)]
@@ -30,7 +33,7 @@ def client_address(request: HttpRequest) -> str:
 
 
 class ReadingGate(LoginRequiredMiddleware):
-    """On an exposed site that is not public, asks for sign-in on all but `login_not_required` views."""
+    """Requires a sign-in on an exposed site that is not public, except for `login_not_required` views."""
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
         if settings.PUBLIC or not is_exposed(request):

@@ -21,13 +21,13 @@ from kb.search.lookup import match
 from kb.search.matches import Answer
 from kb.views.search import results_context
 
-# A browser crawls when a text box holds more than this.
+# A browser becomes very slow when a text box holds more than this.
 BOX_LENGTH = 100_000
 MOST_MATCHES = 20
 
 
 class SetupForm(forms.Form):
-    """What the person runs. The paste is read apart, since a form would refuse a log for one stray NUL."""
+    """Reads what the person runs. The paste is no field, since a form would refuse a log for one NUL."""
 
     product = forms.CharField(max_length=200, required=False)
     version = forms.CharField(max_length=200, required=False)
@@ -44,13 +44,17 @@ def box_context(request: HttpRequest) -> dict[str, Any]:
 
 
 def paste_context(request: HttpRequest, text: str, stated: Mapping[str, Any]) -> dict[str, Any]:
-    """`stated` may hold the person's product, version and platform."""
+    """Matches a paste, and returns the context of its answer. `stated` is as for `answer_context`."""
     answer = match(text.rstrip(), request.user, MOST_MATCHES)
     paste = "\n".join(answer.lines) if len(text) <= BOX_LENGTH else ""
     return answer_context(request, answer, stated) | {"paste": paste}
 
 
 def answer_context(request: HttpRequest, answer: Answer, stated: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the context of match/answer.html.
+
+    `stated` may hold the person's product, version and platform, or the id of one of their systems.
+    """
     setup = SetupForm(with_chosen_system(stated, request.user))
     setup.full_clean()
     report = report_of(answer, request.user, site=request.build_absolute_uri("/"), **setup.cleaned_data)

@@ -26,7 +26,7 @@ _FROM_THE_OTHER_SIDE: dict[str, str] = {
 
 
 class Relation(NamedTuple):
-    """`bug` is None when it is not in the base, or not for this viewer's eyes."""
+    """A link as the page shows it. `bug` is None if the other bug is not in the base."""
 
     label: str
     external_id: str
@@ -64,7 +64,7 @@ def bug_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _depends_on_version(details: BugDetails) -> bool:
-    """Where it does not, every version would get the same "unknown"."""
+    """Whether it is worth asking for a version. Otherwise every version would get the verdict "unknown"."""
     return (
         bool(details.affects or details.fixed_in or details.targets) and not details.solved_by_configuration
     )

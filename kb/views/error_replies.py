@@ -66,7 +66,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def _problem(
     request: HttpRequest, status: int, title: str, explanation: str, for_viewer: bool = True
 ) -> HttpResponse:
-    """Without `for_viewer` the page needs no session, and so no database."""
+    """Returns an error as JSON or as a page. Without `for_viewer`, it needs no session and so no database."""
     if is_from_a_program(request):
         return JsonResponse({"detail": explanation}, status=status)
     if (

@@ -14,12 +14,15 @@ View = Callable[[HttpRequest], HttpResponseBase]
 
 
 def health_check(get_response: View) -> View:
-    """The first middleware, since a load balancer asks by IP address, over plain HTTP, with no account."""
+    """The middleware that answers /healthz.
+
+    It comes first, since a load balancer asks by IP address, over plain HTTP, with no account.
+    """
 
     def check(request: HttpRequest) -> HttpResponseBase:
         if request.path_info != "/healthz":
             return get_response(request)
-        # Restarting a server would not mend its database, so a liveness probe asks for less.
+        # Restarting a server would not mend its database, so a liveness probe does not check that.
         return _reply({"status": "alive"}, 200) if "live" in request.GET else _health()
 
     return check

@@ -1,4 +1,4 @@
-"""The box to paste into, and the answer below it."""
+"""The home page: the box to paste into, and the answer below it."""
 
 from http import HTTPStatus
 from typing import Any
@@ -41,6 +41,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _posted(request: HttpRequest) -> dict[str, Any]:
+    """Returns the context of the answer to the posted files or, if there are none, to the posted text."""
     if not (files := request.FILES.getlist("file")):
         return paste_context(
             request, read_paste(request.POST.get("text", "").replace("\r\n", "\n")), request.POST

@@ -1,4 +1,4 @@
-"""The address that agents call."""
+"""The /mcp address, at which AI agents call the tools of kb.agents."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse

@@ -16,13 +16,16 @@ from kb.views.access import route_name
 
 View = Callable[..., HttpResponseBase]
 
-# Not the CSV and Markdown lists: they stream, so they could not start again on the primary.
+# The CSV and Markdown lists are left out: they stream, so they could not start again on the primary.
 _BROWSING = {"browse", "browse_atom", "bug", "erratum", "fix", "heat_map", "release", "upgrade"}
 _BROWSING |= {"api:bugs", "api:bug", "api:verdict"}
 
 
 class ReplicaReads:
-    """Runs the view itself, so it comes last. If the replica fails it, Django runs it again as usual."""
+    """Runs a view against the replica. If the replica fails, Django runs the view again as usual.
+
+    It must be the last middleware, because it calls the view itself.
+    """
 
     def __init__(self, get_response: View) -> None:
         if replica.REPLICA not in settings.DATABASES:

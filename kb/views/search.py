@@ -29,7 +29,7 @@ _LONGEST_REQUEST = 10_000
 @csrf_exempt  # Searching changes nothing.
 @require_http_methods(["GET", "HEAD", "POST"])
 def from_header(request: HttpRequest) -> HttpResponse:
-    """Words get an address to bookmark and go back to. Anything else is posted on to the box."""
+    """Redirects a search in words to an address that can be bookmarked, and posts any other on to the box."""
     home = reverse("home")
     text = _short_text(request).strip()
     is_plain = len(text) <= _LONGEST_IN_ADDRESS and "\n" not in text and prose.cleaned(text) == text
@@ -53,7 +53,7 @@ def suggestions(request: HttpRequest) -> HttpResponse:
 
 
 def results_context(request: HttpRequest, words: str) -> dict[str, Any]:
-    """Browse's list for these words, with the filters and the page that the address asks for."""
+    """Returns the browse page's list for these words, with the filters and page that the address asks for."""
     asked = QueryDict(mutable=True)
     for name in request.GET.keys() & {*BugFilter.base_filters, "page"}:
         asked.setlist(name, request.GET.getlist(name))

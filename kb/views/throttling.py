@@ -27,6 +27,8 @@ _SUGGESTIONS_PER_LOOK_UP = 5
 
 
 class Throttle:
+    """Refuses oversized uploads, rations anonymous look-ups, and lets large logs through one at a time."""
+
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
         self._allowances, self._large_logs = LookUpAllowances(), LargeLogQueue()
@@ -52,7 +54,10 @@ class Throttle:
         return None
 
     def _spend(self, request: HttpRequest) -> AbstractContextManager[None]:
-        """Suggestions have an allowance of their own, or typing a question would use up that of asking it."""
+        """Charges the request to its caller's allowance.
+
+        Suggestions have an allowance of their own, or typing a question would use up the one for asking it.
+        """
         address, rate = client_address(request), settings.ANONYMOUS_RATE
         if route_name(request) == "suggestions":
             return self._typing.spend(address, _SUGGESTIONS_PER_LOOK_UP * rate)
@@ -66,7 +71,7 @@ def _is_rationed(request: HttpRequest) -> bool:
 
 
 def _is_large(request: HttpRequest) -> bool:
-    """A small packed file may hold a log of any size."""
+    """Whether the request may hold a large log, as even a small packed file can."""
     if body_length(request) > LARGE_BYTES:
         return True
     if request.content_type != "multipart/form-data":

@@ -1,4 +1,8 @@
-"""Which release to move to."""
+"""Recommends a release to move to.
+
+`plan` does so for all the known issues of a version, from the counts of `options`. `joint` does so for the
+known bugs of one answer.
+"""
 
 from kb.browsing.upgrades.joint import JointUpgrade, joint_upgrade
 from kb.browsing.upgrades.options import UpgradeOption

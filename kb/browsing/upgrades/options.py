@@ -66,7 +66,10 @@ class OptionCounter:
         return [release for release, count in zip(self._candidates, helps, strict=True) if count]
 
     def options(self, wanted: list[Version]) -> list[UpgradeOption]:
-        """What a release brings is the costly count, so it is made only for these."""
+        """Returns an option for each `wanted` candidate.
+
+        Only these get the costly count of what they bring.
+        """
         brings = self._new_tally()
         for reach, _, _, amounts in self._spans(self._listings.filter(~self._is_known), wanted, KNOWN_ISSUE):
             brings[reach] += amounts

@@ -44,7 +44,7 @@ class UpgradePlan:
 
 
 def plan_upgrade(product: Product, version: str, platform: str, viewer: Viewer) -> UpgradePlan:
-    """`platform` may be blank, for the bugs of all. Raises UnclearVersionError."""
+    """Returns the plan for a version. A blank `platform` means all. Raises UnclearVersionError."""
     releases = ProductReleases(product, viewer)
     present = releases.read(version)
     candidates = _candidates(releases, present)
@@ -88,7 +88,7 @@ def _candidates(releases: ProductReleases, present: Version) -> list[Version]:
 
 
 def _merit(option: UpgradeOption) -> tuple[float, int, bytes]:
-    """Of equal gains the one that brings less is better, and then the newer release."""
+    """Returns the key that ranks options: more gain, then fewer bugs brought, then the newer release."""
     return option.gain, -option.brings, option.release.key
 
 

@@ -36,13 +36,20 @@ def _open_local_base() -> Callable[[str, dict[str, Any]], str]:
 
 
 def _ask(tool: str, arguments: dict[str, Any]) -> str:
-    """An agent keeps this process for days, in which the database may restart or the token be revoked."""
+    """Answers one call.
+
+    It checks the connection and the token anew, as an agent keeps this process for days.
+    """
     close_old_connections()
     return LocalTools(_viewer()).ask(tool, arguments)
 
 
 def _viewer() -> Viewer:
-    """An agent sends what it reads to its model's provider, so restricted bugs need a token here too."""
+    """Returns the owner of KB_TOKEN, or the public.
+
+    An agent sends what it reads to its model's provider, so restricted bugs need a token even on this
+    machine.
+    """
     if not (token := os.environ.get("KB_TOKEN", "").strip()):
         return AnonymousUser()
     if not (owner := owner_of_token(token)):

@@ -65,7 +65,10 @@ class PurgeForm(forms.Form):
 @never_cache
 @sensitive_post_parameters()
 def purge_secret(request: UserRequest) -> HttpResponse:
-    """The button that confirms carries a digest of the text that was counted, and purges no other."""
+    """Counts the copies of a secret, and purges them once that is confirmed.
+
+    The confirming button carries a digest of the text that was counted, so no other text can be purged by it.
+    """
     form, copies, counted = PurgeForm(request.POST or None), None, ""
     if form.is_valid():
         secret = form.cleaned_data["secret"]

@@ -1,4 +1,4 @@
-"""The way to the company's sign-in page, and back."""
+"""Sends a person to the company's OpenID Connect provider, and handles their return."""
 
 import logging
 

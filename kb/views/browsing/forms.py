@@ -20,7 +20,7 @@ def _version_field(label: str, **attributes: object) -> forms.CharField:
 
 
 class ProductForm(forms.Form):
-    """Opens on the product that the version names, or else on the one with most bugs that name a version."""
+    """Chooses the product that is asked for or that the version names, or else the most used one."""
 
     product = forms.CharField(widget=forms.Select, max_length=200, required=False)
 
@@ -88,7 +88,7 @@ class UpgradeForm(ProductForm):
         return find_upgrade_target(text, self.releases.product, self.viewer) if text else None
 
     def clean_platform(self) -> str:
-        """Its usual name, so that the list shows RHV as oVirt."""
+        """Returns the platform's usual name, so that the form shows RHV as oVirt."""
         name: str = self.cleaned_data["platform"]
         if not name or name.casefold() in EVERY_PLATFORM:
             return ""

@@ -46,7 +46,7 @@ def browse(request: HttpRequest) -> HttpResponse:
 
 
 def list_context(found: BugFilter, query: QueryDict, page_size: int = PAGE_SIZE) -> dict[str, Any]:
-    """One page of the list, with the links that narrow and widen it."""
+    """Returns the context of one page of a list, with the links that narrow and widen it."""
     listed = list_bugs(found, number := _page_number(query), page_size)
     page = Paginator(range(listed.count), page_size).get_page(number)
     if page.number != number:
@@ -72,7 +72,7 @@ def _page_number(query: QueryDict) -> int:
 
 
 def _changed(query: QueryDict, **values: Any) -> QueryDict:
-    """The same address on its first page, with these parameters replaced and no empty ones."""
+    """Returns the query for the first page, with these parameters replaced and the empty ones left out."""
     changed = QueryDict(mutable=True)
     for name, texts in (dict(query.lists()) | {"page": ()} | values).items():
         if texts := [text for text in texts if text]:
@@ -81,7 +81,7 @@ def _changed(query: QueryDict, **values: Any) -> QueryDict:
 
 
 def _without(query: QueryDict, *names: str) -> str:
-    """The same address without these filters, and without those that need them."""
+    """Returns the query string without these filters, and without those that need them."""
     dropped = set(names)
     for dependant, needed in NEEDS.items():
         if dropped.intersection(needed):
@@ -102,7 +102,7 @@ def _links(facet: Facet, query: QueryDict) -> FacetLinks:
     others = _changed(query, **{facet.name: chosen}).urlencode()
 
     def link(choice: Choice) -> tuple[Choice, str]:
-        """The address with this choice added or, if it is chosen, taken away."""
+        """Pairs a choice with the query string that adds it or, if it is chosen, takes it away."""
         if not choice.is_chosen:
             return choice, f"{others}&{facet.name}={quote_plus(choice.value)}".removeprefix("&")
         if values := [value for value in chosen if value != choice.value]:

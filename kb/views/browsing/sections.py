@@ -33,7 +33,7 @@ def query_of(**filters: Any) -> str:
 
 
 def filter_for(viewer: Viewer, **filters: Any) -> BugFilter:
-    """For values that the page has already checked."""
+    """Returns the filter for values that the page has already checked. Raises Http404 if they are invalid."""
     found = BugFilter(QueryDict(query_of(**filters)), viewer)
     if not found.is_valid():
         raise Http404(" ".join(found.problems))
@@ -48,6 +48,6 @@ def section(title: str, viewer: Viewer, most: int, **filters: Any) -> Section:
 
 
 def form_page(request: HttpRequest, name: str, form: Form, **context: Any) -> HttpResponse:
-    """A page that begins with its question. A question that cannot be answered gets status 400."""
+    """Renders a page that begins with a form. If the form has errors, the status is 400."""
     status = 400 if form.errors else 200
     return render(request, f"browsing/{name}.html", {"form": form, **context}, status=status)

@@ -25,7 +25,10 @@ from kb.views.editing.saving import save, set_shown_values, show_conflicts, show
 
 @needs("kb.change_bug")
 def add_bug(request: UserRequest) -> HttpResponse:
-    """A POST with `draft` only fills the form: pastes never travel in an address."""
+    """Adds a bug, after showing its likely duplicates.
+
+    A POST with `draft` only fills the form. It is no GET because a paste must never be part of an address.
+    """
     if request.method != "POST" or "draft" in request.POST:
         draft = {
             name: redact(value[:FIELD_LIMIT])
@@ -59,7 +62,7 @@ def add_bug(request: UserRequest) -> HttpResponse:
 
 
 def _duplicates_context(request: UserRequest, title: str, symptom: str) -> dict[str, Any]:
-    """The bugs that a new one may duplicate, and apart from them those that only share words."""
+    """Returns the bugs that a new one may duplicate and, separately, those that only share words with it."""
     matches = likely_duplicates(title, symptom, request.user)
     return {
         "duplicates": [each for each in matches if each.confidence != Confidence.WEAK],

@@ -21,7 +21,7 @@ class NameField(forms.CharField):
         super().__init__(label=label, max_length=max_length, required=required, **options)
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        """A browser drops line breaks from a one-line field."""
+        """Compares without line breaks, which a browser drops from a one-line field."""
         return bool(re.sub("[\r\n]", "", initial or "").strip() != self.to_python(data))
 
 
@@ -88,7 +88,7 @@ class ListField(forms.Field):
 
 
 class SuggestingInput(forms.TextInput):
-    """Free text, with values to pick from."""
+    """A text box that offers values to pick from, and takes any other too."""
 
     def __init__(self, suggestions: Iterable[str]) -> None:
         super().__init__({"autocomplete": "off"})

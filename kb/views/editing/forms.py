@@ -28,7 +28,7 @@ _OTHER_BUG = "Its id, or the address of its page here or in a tracker."
 
 
 class RecordForm(forms.Form):
-    """Offers "restricted" only to someone who could still read the result."""
+    """The base of the forms that edit a record. Only insiders get its "restricted" box."""
 
     restricted = forms.BooleanField(
         label="Restricted: only for people who read restricted records", required=False
@@ -46,7 +46,7 @@ class RecordForm(forms.Form):
             )
 
     def changes_to(self, original: Plain) -> dict[str, Any]:
-        """The fields that were typed over. The others keep their stored spelling and spacing."""
+        """Returns the fields that the person changed. The others keep their stored spelling and spacing."""
         return {
             name: self.cleaned_data[name]
             for name, field in self.fields.items()
@@ -120,7 +120,7 @@ class BugForm(ArticleForm, RevisionForm):
 
 
 class ItemForm(RevisionForm):
-    """One item of one of a record's lists."""
+    """Edits one item of one of a record's lists, such as a symptom or a fix."""
 
     record_class: ClassVar[type[Fact]]
     noun: ClassVar[str]
@@ -130,7 +130,7 @@ class ItemForm(RevisionForm):
         return dict(item)
 
     def item(self, bug: Bug, old: Fact | None) -> Fact:
-        """Saving a suggested item confirms it."""
+        """Returns the new item, or `old` with the changes. Saving a suggested item confirms it."""
         if old:
             return old.but(**self.changes_to(old), suggested=False)
         return self.record_class.model_validate(self.cleaned_data)

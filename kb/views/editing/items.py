@@ -33,7 +33,10 @@ class ListedItem(NamedTuple):
 
 
 def _key(item: Fact) -> str:
-    """Names an item in an address. Unlike a row's id, it also finds the item in an earlier revision."""
+    """Returns an item's key in an address.
+
+    Unlike a row's id, it also finds the item in an earlier revision.
+    """
     return hashlib.sha256(repr(identity(item)).encode()).hexdigest()[:16]
 
 

@@ -33,7 +33,7 @@ def set_shown_values(form: forms.BaseForm, **values: Any) -> None:
 
 
 def show_conflicts(request: HttpRequest, bug: Bug, form: ConflictForm, error: ConflictError) -> None:
-    """Saving the form again overwrites what it now shows, and nothing else."""
+    """Shows on the form what others have saved. Sending it again overwrites that, and nothing else."""
     since = bug.changes.visible_to(request.user).filter(revision__gt=form.cleaned_data.get("revision") or 0)
     form.conflicts = [shown_conflict(each, since) for each in error.conflicts]
     set_shown_values(
@@ -43,6 +43,7 @@ def show_conflicts(request: HttpRequest, bug: Bug, form: ConflictForm, error: Co
 
 
 def save(request: HttpRequest, bug: Bug, form: RevisionForm, change: Callable[[Record], Record]) -> bool:
+    """Applies the change and returns True, or puts the reason why not on the form and returns False."""
     try:
         stored = change_bug(bug, form.user, change, form.cleaned_data["revision"], form.cleaned_data["seen"])
     except RefusedError as error:

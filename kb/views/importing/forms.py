@@ -34,7 +34,10 @@ class FilesField(forms.FileField):
     widget = FilesInput
 
     def clean(self, data: Any, initial: Any = None) -> Any:
-        """Each file is judged when it is read, so that one bad file does not hold up the rest."""
+        """Accepts any files.
+
+        Each is checked when it is read, so that one bad file does not hold up the rest.
+        """
         return data or []
 
 
@@ -88,7 +91,7 @@ class ImportForm(forms.Form):
 
 
 class ChoicesForm(forms.Form):
-    """What a preview asks. A choice that is not sent stays as it was."""
+    """The choices on an import's preview. A choice that is not sent stays as it was."""
 
     tracker = tracker_field("To keep both, file this list under a name of its own, such as storage-team.")
     replaces = forms.BooleanField(

@@ -43,7 +43,7 @@ def bulletin_page(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def _open(bulletins: Iterable[Bulletin], reader: User, most: int, start: int = 0) -> list[NewsMessage]:
-    """Showing a message marks it as read."""
+    """Returns the reader's part of each bulletin, and marks it as read."""
     news = []
     for bulletin in bulletins:
         notices = Notice.objects.visible_to(reader).filter(bulletin=bulletin)

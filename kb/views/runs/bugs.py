@@ -1,4 +1,4 @@
-"""What runs show of one bug."""
+"""The pages and buttons about one bug's sightings, regressions and verification from CI."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required

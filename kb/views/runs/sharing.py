@@ -89,7 +89,7 @@ def shared_result(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _unfolded(log: Iterable[tuple[FoldedPart, object]]) -> list[tuple[FoldedPart, object]]:
-    """The lines between the failures were not kept, so there is nothing to unfold."""
+    """Shows folded parts as omitted, since a saved answer does not keep the lines between its failures."""
     parts: list[tuple[FoldedPart, object]] = []
     for is_open, group in groupby(log, lambda part: part[0].state == "open"):
         run = list(group)

@@ -34,7 +34,7 @@ _FILES = f"{_PREFIX}-files"
 
 
 class InterruptedFormMiddleware:
-    """Comes after the check for CSRF, and before any check for a sign-in."""
+    """Holds interrupted forms. It must come after the CSRF check, and before any check for a sign-in."""
 
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
@@ -70,7 +70,7 @@ class InterruptedFormMiddleware:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """The reply to a wrong CSRF token. Signing in, in any tab, outdates the tokens of all open pages."""
+    """Answers a wrong CSRF token. Signing in, in any tab, outdates the tokens of all open pages."""
     if is_from_a_program(request) or not _is_form_of_ours(request):
         return error_replies.foreign_form(request)
     if "HX-Request" in request.headers:
@@ -84,7 +84,10 @@ def _asks_for_sign_in(response: HttpResponseBase) -> bool:
 
 
 def _is_form_of_ours(request: HttpRequest) -> bool:
-    """What another site sent is never held: one careless click would then save it."""
+    """Whether one of our pages sent the form.
+
+    Another site's is never held, as one click would then save it.
+    """
     if int(request.META.get("CONTENT_LENGTH") or 0) > REQUEST_LIMIT:
         return False
     if origin := request.headers.get("Origin"):
@@ -99,7 +102,7 @@ def _wrong_method_page(request: HttpRequest, allowed: str) -> HttpResponse:
 
 
 def _signed_out_notice(request: HttpRequest) -> HttpResponse:
-    """For a part of a page, such as a preview. On seeing the header, site.js sends a form the plain way."""
+    """Tells htmx that the sign-in has expired. On seeing the header, site.js sends the form the plain way."""
     response = render(request, "submissions/_signed_out.html", status=403)
     response["HX-Reselect"] = ".notice"
     response["KB-Signed-Out"] = "true"
@@ -149,7 +152,7 @@ def _page(
 
 
 def _packed_files(request: HttpRequest) -> Iterator[tuple[str, str]]:
-    """A page cannot fill a file field, so files travel as text, if together they fit in a request."""
+    """Yields the files as one hidden text field, if they fit, because a page cannot fill a file field."""
     files = [(name, file) for name, chosen in request.FILES.lists() for file in chosen]
     if _FILES in request.POST:
         yield _FILES, str(request.POST[_FILES])
@@ -167,7 +170,7 @@ def _restore_files(request: HttpRequest) -> None:
 
 
 def _drop_own_fields(request: HttpRequest) -> None:
-    """A view gets the form as it was first sent, so it cannot show the password back by accident."""
+    """Removes the sign-in fields that were added to the form, so that no view can show the password back."""
     if own := [name for name in request.POST if name.startswith(f"{_PREFIX}-")]:
         fields = request.POST.copy()
         for name in own:

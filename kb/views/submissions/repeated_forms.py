@@ -34,7 +34,7 @@ _PATIENCE_SECONDS, _POLL_SECONDS = 30, 0.05
 
 
 class RepeatedFormMiddleware:
-    """Comes before the middleware that sets cookies, so that a repeated reply has them too."""
+    """Replays the reply to a repeated form. It must come before the middleware that sets cookies."""
 
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
@@ -65,7 +65,7 @@ class RepeatedFormMiddleware:
 
 
 class _Claim:
-    """One submission from one browser, which is known by its CSRF cookie."""
+    """The right to save one submission from one browser. A browser is recognised by its CSRF cookie."""
 
     def __init__(self, form_digest: str, cookie: str) -> None:
         def derived(purpose: str, text: str) -> bytes:
@@ -79,7 +79,7 @@ class _Claim:
         self._has_written = False
 
     def take(self) -> bool:
-        """False if the same submission is being saved, or just was."""
+        """Takes the claim. Returns False if the same submission is being saved, or just was."""
         now = timezone.now()
         if self._rows.filter(expires__gt=now).exists():
             return False
@@ -102,7 +102,10 @@ class _Claim:
         return execute(sql, *arguments)
 
     def settle(self, request: HttpRequest, response: HttpResponseBase) -> None:
-        """Forgets a form that saved nothing, and a wrong password, which must count each time."""
+        """Stores the reply for repeats, unless the form saved nothing.
+
+        A wrong password must count each time.
+        """
         is_accepted = response.status_code in (302, 303) or (
             response.status_code == 200 and request.user.is_authenticated
         )

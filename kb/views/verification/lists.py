@@ -56,7 +56,7 @@ def _report(
 
 
 def _table(request: HttpRequest, report: sign_off.SignOffReport) -> Iterator[list[str]]:
-    """A line for each bug and platform."""
+    """Yields the headings of the CSV file, and a row for each bug and platform."""
     yield [
         *("id", "title", "severity", "qa_contact", "state", "url"),
         *("branch", "platform", "platform_state", "build", "tester", "performed"),
