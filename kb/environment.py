@@ -62,7 +62,7 @@ def database_url(name: str) -> str:
 
 
 def data_dir(checkout: Path | None) -> Path:
-    """The folder of the SQLite file and the secret key, created for its owner's eyes only."""
+    """Returns the folder of the SQLite file and the secret key, created for its owner's eyes only."""
     user_data = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
     default = checkout / "data" if checkout else user_data / "knownbugs"
     folder = Path(os.environ.get("KB_DATA_DIR") or default).expanduser().resolve()

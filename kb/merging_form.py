@@ -54,6 +54,6 @@ def _has_changed_meanwhile(field: forms.BoundField, data: QueryDict) -> bool:
 
 
 def _stored(field: forms.BoundField) -> list[str]:
-    """The field's stored value, as a page would send it."""
+    """Returns the field's stored value, as a page would send it."""
     value = field.field.prepare_value(field.initial)
     return ["" if each is None else str(each) for each in (value if isinstance(value, list) else [value])]

@@ -59,7 +59,7 @@ class Plain(BaseModel):
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
     def but(self, **changes: Any) -> Self:
-        """A validated copy with some fields changed."""
+        """Returns a validated copy with some fields changed."""
         return self.model_validate({name: getattr(self, name) for name in self.model_fields_set} | changes)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Self:

@@ -9,7 +9,7 @@ _PERSONAL_TENANT = "9188040d-6c67-4c5b-b112-36a304b66dad"
 
 
 def why_not_a_member(claims: Claims, domain: str) -> str | None:
-    """The reason to refuse this person, for the server's log, or None."""
+    """Returns the reason to refuse this person, for the server's log, or None."""
     domain = domain.strip().removeprefix("@").lower()
     if "tid" in claims and "email_verified" not in claims:
         return _why_not_in_tenant(claims, domain)

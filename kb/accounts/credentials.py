@@ -16,7 +16,7 @@ INVITATION_LIFE = timedelta(days=7)
 
 
 def _digest(secret: str) -> str:
-    """A fast hash is enough: these secrets are random, so there is nothing to guess from."""
+    """Returns a secret's SHA-256. A fast hash is enough, since these secrets are random."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -37,7 +37,7 @@ def owner_of_token(secret: str) -> User | None:
 
 
 def invite(user: User | None) -> str:
-    """The path of a new one-time link. It replaces that person's earlier ones."""
+    """Returns the path of a new one-time link. It replaces that person's earlier ones."""
     secret = secrets.token_urlsafe(24)
     Invitation.objects.filter(user=user).delete()
     Invitation.objects.create(user=user, digest=_digest(secret), expires=timezone.now() + INVITATION_LIFE)
@@ -45,7 +45,7 @@ def invite(user: User | None) -> str:
 
 
 def invite_first_administrator() -> str | None:
-    """The path of a link that creates an administrator, or None if there is one."""
+    """Returns the path of a link that creates an administrator, or None if there is one."""
     return None if _has_administrator() else invite(None)
 
 

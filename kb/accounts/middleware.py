@@ -11,7 +11,10 @@ def is_from_a_program(request: HttpRequest) -> bool:
 
 
 def bearer_token(request: HttpRequest) -> str | None:
-    """The token that was sent. It opens the API, and pages for reading only, such as feeds and CSV."""
+    """Returns the token that was sent.
+
+    It opens the API, and pages for reading only, such as feeds and CSV.
+    """
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     accepted = is_from_a_program(request) or request.method in ("GET", "HEAD")
     return secret.strip() if accepted and scheme.lower() == "bearer" else None

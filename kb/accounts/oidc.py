@@ -37,7 +37,7 @@ def _provider(issuer: str) -> Claims:
 
 
 def provider_setting(name: str, *default: object) -> Any:
-    """One of the library's settings, with the endpoints taken from the provider's own description."""
+    """Returns one of the library's settings, with the endpoints taken from the provider's own description."""
     if name in _ENDPOINTS:
         return _provider(settings.OIDC_ISSUER)[_ENDPOINTS[name]]
     return import_from_settings(name, *default)
@@ -59,7 +59,7 @@ class CompanyBackend(OIDCAuthenticationBackend):  # type: ignore[misc]
         return super().authenticate(request, **credentials)
 
     def get_payload_data(self, token: str, key: Any) -> Claims:
-        """The ID token's claims, if it is signed, current, from the provider and meant for this site."""
+        """Returns the ID token's claims, if it is signed, current, from the provider and for this site."""
         issuer = _provider(settings.OIDC_ISSUER)["issuer"]
         return jwt.decode(
             token,

@@ -112,7 +112,7 @@ class BugAdmin(GuardedAdmin):
 
 
 def _changed_lists(formsets: Sequence[Any]) -> dict[str, list[object]]:
-    """The record's lists, for each inline in which something was edited."""
+    """Returns the record's lists, for each inline in which something was edited."""
     lists: dict[str, list[object]] = {}
     for formset in formsets:
         if formset.model is Verification or not formset.has_changed():

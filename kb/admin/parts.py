@@ -35,7 +35,7 @@ class PartForm(forms.ModelForm[Any]):
             self.initial.update(self.shared_values())
 
     def shared_values(self) -> dict[str, str]:
-        """The starting values of fields that stand for a row which several bugs share."""
+        """Returns the starting values of fields that stand for a row which several bugs share."""
         return {}
 
     def _post_clean(self) -> None:

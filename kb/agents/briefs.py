@@ -50,7 +50,7 @@ def _visible(text: str) -> str:
 
 
 def _fair_share(lengths: list[int], room: int) -> int:
-    """The greatest length to which the texts can be cut so that they fit together."""
+    """Returns the greatest length to which the texts can be cut so that they fit together."""
     for done, length in enumerate(sorted(lengths)):
         if length > (share := room // (len(lengths) - done)):
             return share

@@ -32,13 +32,16 @@ class JoinedLines(Aggregate):
 
 
 def platform_ids(column: str) -> list[int]:
-    """The ids in a listing's `platforms`."""
+    """Returns the ids in a listing's `platforms`."""
     return [int(pk) for pk in column.split(",") if pk]
 
 
 @lru_cache(maxsize=4096)
 def platform_groups(column: str) -> list[int]:
-    """The platforms under which a listing is counted. A bug of all platforms has a group of its own."""
+    """Returns the platforms under which a listing is counted.
+
+    A bug of all platforms has a group of its own.
+    """
     ids = platform_ids(column)
     return [EVERY_PLATFORM_ID] if EVERY_PLATFORM_ID in ids else ids
 

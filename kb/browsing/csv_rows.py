@@ -29,7 +29,10 @@ _REMEMBERED_VERDICTS = 50_000
 
 
 def table_of(listings: QuerySet[Listing], viewer: Viewer, version: str = "") -> Iterator[tuple[str, ...]]:
-    """The headings, then a row for each bug. With a version, each row ends in its verdict and the reason."""
+    """Yields the headings, then a row for each bug.
+
+    With a version, each row ends in its verdict and the reason.
+    """
     products = Product.objects.in_bulk()
     platforms = dict(Platform.objects.values_list("pk", "name"))
     platforms_cell = cache(lambda column: ", ".join(platform_names(column, platforms)))

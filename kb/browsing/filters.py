@@ -111,7 +111,7 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
         return "; ".join(self.in_use.values()) or "All known bugs"
 
     def without(self, names: Collection[str]) -> Listings:
-        """The listings that pass every other filter."""
+        """Returns the listings that pass every other filter."""
         listings: Listings = self.queryset
         for name, value in self.chosen.items():
             if name not in names:

@@ -30,7 +30,7 @@ class Group(NamedTuple):
 
 
 def by_platform(found: BugFilter, most: int) -> dict[Platform | None, Group]:
-    """The bugs of a version by platform, the most severe first. Those tied to none are under None."""
+    """Returns the bugs of a version by platform, the most severe first. Those tied to none are under None."""
     members = defaultdict(list)
     for _, bug_id, column, certainty in _most_severe_first(found.qs, "platforms", found.certainty_of_each):
         for pk in platform_groups(column):

@@ -38,7 +38,7 @@ class HeatMap:
 
 
 def heat_map(releases: ProductReleases, branch: Branch | None = None) -> HeatMap:
-    """How many bugs affect each branch or, within one branch, each release."""
+    """Returns how many bugs affect each branch or, within one branch, each release."""
     if branch:
         versions = [release for release in releases.by_branch.get(branch, ()) if not release.stream]
     else:
@@ -61,7 +61,7 @@ def heat_map(releases: ProductReleases, branch: Branch | None = None) -> HeatMap
 
 
 def _counts(releases: ProductReleases, lane: str, keys: list[bytes]) -> list[tuple[Counts, Counts]]:
-    """For each of these version keys, the counts of its known issues, and of those that are inferred."""
+    """Returns, for each version key, the counts of its known issues and of the inferred ones among them."""
     if not keys:
         return []
     listings = releases.issues.filter(

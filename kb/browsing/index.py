@@ -61,7 +61,7 @@ class _Batch:
         self._repeats = {insider: repeats(self.facts, self._platforms, insider) for insider in (True, False)}
 
     def listings(self, bug_id: int) -> Iterator[dict[str, Any]]:
-        """The columns of the bug's one listing, or of two if insiders know more of it than the public."""
+        """Yields the columns of the bug's one listing, or of two if insiders know more than the public."""
         bug = self.facts.bugs[bug_id]
         common = {
             "bug_id": bug_id,
@@ -103,19 +103,19 @@ class _Batch:
 
 
 def _bugs_with(model: type[BugFix | BugErratum], bug_ids: list[int]) -> dict[bool, set[int]]:
-    """The bugs that have such a row, as insiders and as the public see it."""
+    """Returns the bugs that have such a row, as insiders and as the public see it."""
     rows = model.objects.filter(bug__in=bug_ids, suggested=False).order_by().values_list("bug", "restricted")
     return {True: {bug for bug, _ in rows}, False: {bug for bug, restricted in rows if not restricted}}
 
 
 def _qa_states(bug_ids: list[int]) -> dict[bool, dict[int, str]]:
-    """The QA state of each bug that has one, as insiders and as the public see it."""
+    """Returns the QA state of each bug that has one, as insiders and as the public see it."""
     rows = QaSummary.objects.filter(bug__in=bug_ids).values_list("bug", "insider_state", "public_state")
     return {True: {bug: state for bug, state, _ in rows}, False: {bug: state for bug, _, state in rows}}
 
 
 def _platform_columns(bug_ids: list[int]) -> dict[int, str]:
-    """What Listing.platforms holds for each bug."""
+    """Returns what Listing.platforms holds for each bug."""
     for_all = {platform.pk for platform in Platform.objects.all() if platform.means_all}
     named: dict[int, set[int]] = defaultdict(set)
     rows = Bug.platforms.through.objects.filter(bug__in=bug_ids)

@@ -12,5 +12,5 @@ def platforms_with_bugs(viewer: Viewer) -> QuerySet[Platform]:
 
 
 def platforms_by_id() -> dict[int, Platform | None]:
-    """None for the bugs that are tied to no platform, then the platforms in the order of their names."""
+    """Returns the platforms by id in the order of their names, after None for "tied to no platform"."""
     return {EVERY_PLATFORM_ID: None} | {platform.pk: platform for platform in Platform.objects.all()}

@@ -10,7 +10,7 @@ from kb.verdicts.evidence_reader import EvidenceReader
 
 
 def repeats(reader: EvidenceReader, platforms: Mapping[int, str], insider: bool) -> set[int]:
-    """The bugs that add no version or platform to their original, or to an earlier copy of it."""
+    """Returns the bugs that add no version or platform to their original, or to an earlier copy of it."""
     copies = defaultdict(list)
     for bug in sorted(members(reader.ties) & reader.bugs.keys()):
         if (original := reader.kinship[insider].original(bug)) != bug:

@@ -43,7 +43,7 @@ def bug_ids_of(listings: QuerySet[Listing]) -> "QuerySet[Listing, int]":
 
 
 def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[BugRow]:
-    """These bugs in this order, each with its verdict if a version is given."""
+    """Returns these bugs in this order, each with its verdict if a version is given."""
     bug_ids = list(bug_ids)
     bugs = Bug.objects.only("product", *_SHOWN).in_bulk(bug_ids)
     products = Product.objects.in_bulk({bug.product_id for bug in bugs.values()} - {None})
@@ -78,7 +78,7 @@ def platform_names(column: str, names: Mapping[int, str]) -> list[str]:
 
 
 def errata_of(bug_ids: list[int], viewer: Viewer) -> dict[int, list[str]]:
-    """The names of the errata that cover each of these bugs."""
+    """Returns the names of the errata that cover each of these bugs."""
     errata = defaultdict(list)
     covering = BugErratum.objects.visible_to(viewer).filter(bug__in=listed(bug_ids), suggested=False)
     for bug_id, name in covering.values_list("bug", "erratum__name"):
@@ -87,6 +87,6 @@ def errata_of(bug_ids: list[int], viewer: Viewer) -> dict[int, list[str]]:
 
 
 def all_rows(listings: QuerySet[Listing], viewer: Viewer, version: str = "") -> Iterator[BugRow]:
-    """A list of any length, a batch at a time."""
+    """Yields a list of any length, a batch at a time."""
     for bug_ids in batched(bug_ids_of(listings)):
         yield from rows_of(bug_ids, viewer, version)

@@ -26,7 +26,7 @@ _RANKS = {word: rank for rank, words in enumerate(_SEVERITIES, start=1) for word
 
 @lru_cache(maxsize=4096)
 def plain_word(text: str) -> str:
-    """One spelling for "In Progress" and "IN_PROGRESS"."""
+    """Returns one spelling for "In Progress" and "IN_PROGRESS"."""
     return " ".join(text.replace("_", " ").lower().split())
 
 

@@ -108,7 +108,7 @@ def _contradicted_errata(changes: Sequence[FieldChange], user: User) -> Iterator
 
 
 def with_item(record: Record, field: str, new: Any, old: Any = None) -> Record:
-    """The record with `new` in place of `old`. Either may be None."""
+    """Returns the record with `new` in place of `old`. Either may be None."""
     replaced = {identity(item) for item in (old, new) if item is not None}
     items = [item for item in getattr(record, field) if identity(item) not in replaced]
     return record.model_copy(update={field: tuple(items if new is None else [*items, new])})

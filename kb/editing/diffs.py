@@ -89,7 +89,7 @@ def _whole(sign: str, line: str) -> DiffLine:
 
 
 def _marked(line: str, other: str) -> list[TextRun]:
-    """The line, with the words marked that the other lacks, and long shared stretches cut out."""
+    """Returns the line, with the words marked that the other lacks, and long shared stretches cut out."""
     blocks = _blocks(_WORD.findall(line), _WORD.findall(other))
     shared = sum(len("".join(own)) for own, theirs in blocks if own == theirs)
     if shared < min(len(line), len(other)) / 2:  # It was rewritten, and marks would only confuse.

@@ -13,7 +13,7 @@ Kind = BugLink.Kind
 
 
 def original_conflict(originals: Sequence[str], original: BugKey | None = None) -> Conflict:
-    """What giving the bug another original, or none, would overwrite."""
+    """Returns what giving the bug another original, or none, would overwrite."""
     return Conflict("duplicate_of", ", ".join(originals), original.id if original else "")
 
 

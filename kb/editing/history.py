@@ -73,7 +73,7 @@ def revisions(changes: Iterable[Change]) -> list[Revision]:
 
 
 def _is_worth_showing(change: Change) -> bool:
-    """A change that nobody could see, such as a comment gaining a like, is left out."""
+    """Whether a reader would see the change. A comment gaining a like, for one, is not shown."""
     return change.field not in _TIMES and (
         change.field not in LISTS or lines_of(change.old) != lines_of(change.new)
     )

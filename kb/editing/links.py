@@ -12,7 +12,7 @@ from kb.sources.addresses import bug_page
 
 
 def find_bug(text: str, near: Bug, user: User) -> BugKey:
-    """The bug with this id or at this address. A tracker's page need not be in the base."""
+    """Returns the bug with this id or at this address. A tracker's page need not be in the base."""
     bugs = Bug.objects.visible_to(user).only("tracker", "external_id")
     if "://" not in text:
         found = list(bugs.filter(external_id__in={text, text.upper(), text.removeprefix("#")}))
@@ -39,7 +39,7 @@ def _page_number(url: str) -> int:
 
 
 def checked_link(origin: BugKey, link: LinkRecord, user: User) -> LinkRecord:
-    """The link as it should be stored: one to a restricted bug is restricted too."""
+    """Returns the link as it should be stored: one to a restricted bug is restricted too."""
     target = BugKey(link.tracker or origin.tracker, link.id)
     if target == origin:
         raise RefusedError("A bug cannot be linked to itself.", "other")

@@ -44,7 +44,7 @@ def _would_match(symptom: SymptomRecord, error: str, user: User) -> bool:
 
 
 def _also_matched(bug: Bug, symptom: SymptomRecord, user: User) -> list[Bug]:
-    """Other bugs whose errors this symptom would match, or that its own error is already known as."""
+    """Returns other bugs whose errors this symptom would match, or that its own error is already known as."""
     words = " ".join([*symptom.required, *re.findall(r"(?<!\\)\b\w{3,}", symptom.pattern)])
     matches = match_errors(text, user, 50).matches if (text := symptom.text.strip() or words) else []
     claimants = [each.bug for each in matches if symptom.text and each.confidence == Confidence.KNOWN]

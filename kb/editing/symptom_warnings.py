@@ -20,7 +20,7 @@ def warnings_about(text: str) -> list[str]:
 
 
 def unmatched_symptoms_note(symptoms: Sequence[Symptom | SymptomRecord], report: str) -> str:
-    """What the matcher leaves out of a bug's symptoms, if anything."""
+    """Returns what the matcher leaves out of a bug's symptoms, if anything."""
     for pattern in (each.pattern for each in symptoms if each.pattern):
         if problem := pattern_error(pattern):
             return f"The signature with the pattern “{pattern[:60]}” is never matched. {problem}"

@@ -25,7 +25,7 @@ _TIME_ZONES = timedelta(days=1)
 
 
 def symptom_lines(bug: Bug, log: str, viewer: Viewer) -> tuple[MatchedLine, ...]:
-    """The lines of a log that show one of the bug's symptoms."""
+    """Returns the lines of a log that show one of the bug's symptoms."""
     rows = bug.symptoms.visible_to(viewer).filter(suggested=False)
     symptoms = [SymptomRecord.model_validate(row, from_attributes=True) for row in rows]
     return lines_showing(log, bug, symptoms, viewer) if log.strip() else ()

@@ -59,7 +59,7 @@ def insert_values(
 def _column(
     field: "models.Field[Any, Any]", rows: Sequence[Mapping[str, Any]], database: BaseDatabaseWrapper
 ) -> list[Any]:
-    """One field's values, as the database's driver takes them."""
+    """Returns one field's values, as the database's driver takes them."""
     name = field.attname
     if getattr(field, "auto_now", False) or getattr(field, "auto_now_add", False):
         return [field.get_db_prep_save(timezone.now(), database)] * len(rows)

@@ -67,7 +67,7 @@ class NewsGroup(NamedTuple):
 
 
 def digest_of(notices: QuerySet[Notice], most: int, start: int = 0) -> list[NewsGroup]:
-    """A group for each event, with its first items. What several watches share is one item."""
+    """Returns a group for each event, with its first items. What several watches share is one item."""
     groups = []
     for event in map(WatchEvent, notices.values_list("event", flat=True).distinct()):
         alike = notices.filter(event=event)
@@ -91,7 +91,7 @@ def _items(event: WatchEvent, notices: QuerySet[Notice], shown: list[tuple[int, 
 
 
 def headline_of(groups: list[NewsGroup]) -> str:
-    """The one item itself, or how many there are of each kind."""
+    """Returns the one item itself, or how many there are of each kind."""
     items = [item for group in groups for item in group.items]
     if sum(group.total for group in groups) == len(items) == 1:
         return f"{items[0].what_happened}: {items[0].title}"

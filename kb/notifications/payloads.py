@@ -56,7 +56,10 @@ def _chat_line(part: Payload) -> str:
 
 
 def teams_card(payload: Payload) -> Payload:
-    """An Adaptive Card. Teams reads Markdown in a TextBlock but not in a TextRun, so all text is in runs."""
+    """Returns an Adaptive Card.
+
+    Teams reads Markdown in a TextBlock but not in a TextRun, so all text is in runs.
+    """
     summary = payload.get("summary") or payload["text"]
     items = [each for each in payload.get("items", ()) if each["summary"] != summary]
     card = {

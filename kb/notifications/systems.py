@@ -31,7 +31,7 @@ def issues_of(system: System, viewer: Viewer) -> SystemIssues | None:
 
 
 def with_chosen_system(stated: Mapping[str, Any], viewer: Viewer) -> Mapping[str, Any]:
-    """A request's product, version and platform: those of the `system` that it names, if it names one."""
+    """Returns the setup of the `system` that a request names or, if it names none, the stated setup."""
     chosen = str(stated.get("system", ""))
     own = System.objects.visible_to(viewer) if chosen else ()
     return next((system.setup for system in own if str(system.pk) == chosen), stated)

@@ -36,7 +36,10 @@ class WatchedFact(NamedTuple):
 
 
 def facts_of(watch: Watch, viewer: Viewer, among: Collection[int] | None = None) -> list[WatchedFact]:
-    """The facts that this viewer may know, the most severe bugs first. `among` narrows a system's bugs."""
+    """Returns the facts that this viewer may know, the most severe bugs first.
+
+    `among` narrows a system's bugs.
+    """
     if watch.system:
         return _facts_of_system(watch.system, viewer, among)
     assert watch.bug

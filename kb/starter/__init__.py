@@ -39,7 +39,7 @@ def present() -> list[Bug]:
 
 
 def examples(viewer: Viewer) -> dict[str, Example]:
-    """The example pastes, while the base holds the bugs that they are about."""
+    """Returns the example pastes, while the base holds the bugs that they are about."""
     held = Bug.objects.visible_to(viewer).filter(external_id__in=[record.id for record in records()])
     if held.count() < len(records()):
         return {}

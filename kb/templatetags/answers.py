@@ -62,6 +62,6 @@ def qa_label(state: str) -> str:
 
 @register.filter
 def log_lines(lines: Iterable[Line]) -> SafeString:
-    """The rows of a `.log` block, with what matched highlighted."""
+    """Renders the rows of a `.log` block, with what matched highlighted."""
     row = '<div data-line="{}"><span>{}</span></div>'
     return format_html_join("", row, ((line.number, highlighted(line.text, line.spans)) for line in lines))

@@ -34,7 +34,7 @@ def row_title(row: BugRow) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def row_facts(context: template.Context, row: BugRow) -> SafeString:
-    """The line under a bug's title. It leaves out the product that the whole list is about."""
+    """Renders the line under a bug's title. It leaves out the product that the whole list is about."""
     bug = row.bug
     product: Product | None = bug.product if bug.product != context.get("product") else None
     qa = f"QA: {QaState(row.qa).label.lower()}" if row.qa != QaState.UNTESTED else ""
@@ -48,7 +48,7 @@ def row_facts(context: template.Context, row: BugRow) -> SafeString:
 
 @register.filter
 def choice_list(choices: Iterable[tuple[Choice, str]]) -> SafeString:
-    """Each choice of a filter, linked to its address."""
+    """Renders each choice of a filter, linked to its address."""
     item = '<li><a href="?{}" rel="nofollow"{}><span>{}</span> <span class="muted">{}</span></a></li>'
     values = (
         (address, _CURRENT if choice.is_chosen else "", choice.label, thousands(choice.count))

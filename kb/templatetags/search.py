@@ -11,7 +11,7 @@ register = template.Library()
 
 @register.filter
 def highlighted(text: str, spans: Spans | None) -> SafeString:
-    """The text, escaped, with these character ranges marked."""
+    """Renders the text, escaped, with these character ranges marked."""
     parts, position = [], 0
     for start, end in sorted(spans or ()):
         start = max(start, position)

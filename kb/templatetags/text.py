@@ -44,7 +44,7 @@ _TAGS = {
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    """Markdown as sanitised HTML. Raw HTML stays text, so `<none>` in an error survives."""
+    """Renders markdown as sanitised HTML. Raw HTML stays text, so `<none>` in an error survives."""
     return _rendered(text, [])
 
 
@@ -90,7 +90,7 @@ def _rendered(text: str, extensions: list[str]) -> SafeString:
 
 @register.filter
 def web_link(url: str, label: object = "") -> SafeString:
-    """A link if the address is http or https, and otherwise only its label."""
+    """Renders a link if the address is http or https, and otherwise only its label."""
     if not url.lower().startswith(("http://", "https://")):
         return escape(label or url)
     return format_html('<a href="{}" rel="nofollow noreferrer">{}</a>', url, label or url)
@@ -98,7 +98,7 @@ def web_link(url: str, label: object = "") -> SafeString:
 
 @register.filter
 def linked(text: str) -> SafeString:
-    """Plain text whose web addresses can be followed."""
+    """Renders plain text whose web addresses can be followed."""
     parts = _WEB_ADDRESS.split(text)
     return mark_safe(
         "".join(web_link(part) if index % 2 else escape(part) for index, part in enumerate(parts))

@@ -26,7 +26,7 @@ register = template.Library()
 
 @register.inclusion_tag("browsing/_bug_versions.html", takes_context=True)
 def bug_versions(context: template.RequestContext, bug: Bug) -> dict[str, Any]:
-    """The form that checks a version, its verdict, and the picture of the bug's branches."""
+    """Renders the form that checks a version, its verdict, and the picture of the bug's branches."""
     request = context.request
     version, platform = (request.GET.get(name, "").strip()[:200] for name in ("version", "platform"))
     evidence = evidence_for([bug], request.user)[bug.pk]
@@ -90,7 +90,7 @@ def upgrade_plan(plan: UpgradePlan, with_all: bool = True) -> dict[str, Any]:
 
 @register.filter
 def option_bar(row: OptionRow, width: int) -> SafeString:
-    """What a release fixes, leaves and brings, as one bar in which `width` bugs fill the cell."""
+    """Renders what a release fixes, leaves and brings, as one bar in which `width` bugs fill the cell."""
     parts = format_html_join("", '<rect class="change-{}" x="{}" width="{}" height="1"/>', row.bars)
     svg = '<svg class="bars" viewBox="0 0 {} 1" preserveAspectRatio="none" aria-hidden="true">{}</svg>'
     return format_html(svg, width or 1, parts)

@@ -17,7 +17,7 @@ register = template.Library()
 
 @register.inclusion_tag("notifications/_my_systems.html", takes_context=True)
 def my_systems(context: template.RequestContext, most: int | None = None) -> dict[str, Any]:
-    """The viewer's systems, each with the number of its known issues."""
+    """Renders the viewer's systems, each with the number of its known issues."""
     user = context.request.user
     systems = list(System.objects.visible_to(user))
     rows = [(each, _count_issues(each, user)) for each in systems[:most]]

@@ -55,12 +55,12 @@ def _log_ways(runs: int, hits: int) -> float:
 
 
 def rate_ruled_out(runs: int) -> float:
-    """The lowest rate at which a bug would, with 95% confidence, have struck in that many runs."""
+    """Returns the lowest rate at which a bug would, with 95% confidence, have struck in that many runs."""
     return -math.expm1(math.log1p(-WANTED) / runs)
 
 
 def rate_of(bug: Bug, viewer: Viewer) -> Rate | None:
-    """The rate over the records that reproduced the bug."""
+    """Returns the rate over the records that reproduced the bug."""
     records = bug.verifications.visible_to(viewer).standing()
     counted = records.filter(result=Verification.Result.REPRODUCED, hits__gt=0, runs__gte=F("hits"))
     totals = counted.aggregate(all_hits=Sum("hits"), all_runs=Sum("runs"))
@@ -72,7 +72,7 @@ def percent(share: float) -> str:
 
 
 def proof(runs: int, rate: Rate | None) -> str:
-    """What that many clean runs show, in a sentence."""
+    """Returns what that many clean runs show, in a sentence."""
     clean = "1 clean run" if runs == 1 else f"{runs:,} clean runs"
     if not rate:
         return f"With {clean}, a rate above {percent(rate_ruled_out(runs))} is ruled out at 95% confidence."

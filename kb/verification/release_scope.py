@@ -17,7 +17,10 @@ from kb.versions.version import Stage
 
 
 def listings(viewer: Viewer) -> ListingQuerySet:
-    """The listings that QA tests. Duplicates are left out, since the test of their original covers them."""
+    """Returns the listings that QA tests.
+
+    Duplicates are left out, since the test of their original covers them.
+    """
     return Listing.objects.visible_to(viewer).exclude(is_duplicate(viewer, "bug"))
 
 

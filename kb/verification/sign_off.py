@@ -73,7 +73,7 @@ def _sign_off(rows: Iterable[BugStanding]) -> SignOffReport:
 def bug_standings(
     bug_ids: Sequence[int], viewer: Viewer, release: Version | None = None, product: Product | None = None
 ) -> list[BugStanding]:
-    """How the bugs stand in that release of that product or, without a release, everywhere."""
+    """Returns how the bugs stand in that release of that product or, without a release, everywhere."""
     rows = []
     for batch in batched(bug_ids, _BATCH):
         bugs = Bug.objects.select_related("product").only(*_COLUMNS).in_bulk(batch)
@@ -105,7 +105,10 @@ def _without_unreadable(standing: QaStanding) -> QaStanding:
 
 
 def _cells_in(release: Version, standing: QaStanding, shipped: Sequence[Version]) -> list[Cell]:
-    """The cells of the release's branch. A pass on a later build proves nothing about this release."""
+    """Returns the cells of the release's branch.
+
+    A pass on a later build proves nothing about this release.
+    """
     scheme, branch = standing.scheme, str(release.branch)
     first_fixed = next((fix.text for fix in shipped if fix.branch == release.branch), "")
 

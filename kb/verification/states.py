@@ -22,7 +22,7 @@ def state_column(viewer: Viewer) -> str:
 
 
 def standings(bug_ids: Collection[int], viewer: Viewer) -> dict[int, QaStanding]:
-    """What the viewer may know of each bug, in a fixed number of queries."""
+    """Returns what the viewer may know of each bug, in a fixed number of queries."""
     known = Product.objects.in_bulk()
     products = {
         pk: known.get(own) for pk, own in Bug.objects.filter(pk__in=bug_ids).values_list("pk", "product")

@@ -52,7 +52,10 @@ class JointUpgrade:
 
 
 def joint_upgrade(bugs: Sequence[Bug], version: str, platform: str, viewer: Viewer) -> JointUpgrade | None:
-    """The nearest release that fixes most of these bugs of one product. `version` must be readable."""
+    """Returns the nearest release that fixes most of these bugs of one product.
+
+    `version` must be readable.
+    """
     releases = ProductReleases(bugs[0].product, viewer)
     present, evidence = releases.read(version), evidence_for(bugs, viewer)
     candidates = {fix for each in evidence.values() for fix in _fixes_ahead(each, present, len(bugs) > 1)}
@@ -60,7 +63,7 @@ def joint_upgrade(bugs: Sequence[Bug], version: str, platform: str, viewer: View
         return None
 
     def fixed_by(release: Version) -> dict[Bug, bool]:
-        """The bugs that it is free of, each with whether that is only inferred."""
+        """Returns the bugs that it is free of, each with whether that is only inferred."""
         verdicts = {bug: judge(evidence[bug.pk], release) for bug in bugs}
         verdicts |= {
             bug: judge(evidence[bug.pk], release, releases.dates) for bug in bugs if verdicts[bug].rests_on
@@ -92,7 +95,7 @@ def joint_upgrade(bugs: Sequence[Bug], version: str, platform: str, viewer: View
 
 
 def _fixes_ahead(evidence: Evidence, present: Version, with_further: bool) -> list[Version]:
-    """The bug's nearest fix and, `with_further`, those on later branches, where another bug's may be."""
+    """Returns the bug's nearest fix and, `with_further`, its later ones, which may fix other bugs too."""
     verdict = judge(evidence, present)
     if not (verdict.fix_is_ahead and (nearest := parse(verdict.fixed_in or "", evidence.scheme))):
         return []

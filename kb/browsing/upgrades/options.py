@@ -112,7 +112,7 @@ class OptionCounter:
         exposures: Collection[Exposure],
         are_few: bool = False,
     ) -> Iterator[tuple[slice, str, bytes | None, tuple[int, int]]]:
-        """Each distinct span of these bugs, with the candidates in it and its bugs' number and weight."""
+        """Yields each distinct span of these bugs, with its candidates and its bugs' number and weight."""
         if not within:
             return
         scheme, stream = self._releases.scheme, within[0].stream
@@ -142,10 +142,10 @@ class OptionCounter:
                 yield reach, exposure, rests_on, (count, weight)
 
     def _inherited_by(self, fix: bytes) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """For each candidate, whether dates show that it has this fix, and whether they cannot say."""
+        """Returns two masks of the candidates: those that dates show to have this fix, and the undated."""
         answers = [self._releases.dates.inheritance(each).get(fix) for each in self._candidates]
         return np.array([[each is True] for each in answers]), np.array([[each is None] for each in answers])
 
     def _new_tally(self) -> NDArray[np.int64]:
-        """A row for each candidate, holding a number of bugs and their weight."""
+        """Returns a row for each candidate, holding a number of bugs and their weight."""
         return np.zeros((len(self._candidates), 2), np.int64)

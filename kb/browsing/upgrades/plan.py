@@ -74,7 +74,7 @@ def plan_upgrade(product: Product, version: str, platform: str, viewer: Viewer) 
 
 
 def _candidates(releases: ProductReleases, present: Version) -> list[Version]:
-    """The later builds of the present one's stream, such as el9 packages, or else the later releases."""
+    """Returns the later builds of the present stream, such as el9 packages, or else the later releases."""
     later = [
         each
         for each in releases.existing
