@@ -48,7 +48,7 @@ _OUTCOMES = (
 )
 OUTCOME = regex(rf"(?i)(?<![a-z])(?:{_OUTCOMES})(?![a-z])|n't\b".encode())
 _ERROR = regex(
-    rf"""(?x) (?: [\w.$]*[a-z](?:Exception|Error) | EOF
+    rf"""(?x) (?: [\w.$]*[a-z](?:Exception|Error) | \w+\.Err[A-Z][A-Za-z]+ | EOF
                 | E(?:NO[A-Z]+|ACCES|PERM|INVAL|CONN[A-Z]+|TIMEDOUT|IO|PIPE)
                 | [A-Z\d_]*(?:STATUS_|ERR_|_ERR)[A-Z\d_]* | 0x[\dA-Fa-f]{{1,8}} | (?:ORA|TNS|SQL)-?\d+
                 | (?:[A-Za-z]+(?:[_.-]|(?=[A-Z])))?

@@ -37,6 +37,7 @@ class Verdict:
     fixed_in: str | None = None  # The nearest release that has the fix.
     fix_is_ahead: bool = False  # That release is later than the version asked about.
     seen_with_configuration: bool = False
+    fix_failed_later: bool = False  # The bug was seen again on the branch, so the fix may never have worked.
     # For a branch of which only some releases have the bug, the surest exposure among them.
     in_part: Exposure | None = None
     # This is the fix on an earlier branch, if the verdict depends on whether this branch inherited it.
@@ -56,7 +57,7 @@ class Verdict:
             return Exposure.INFERRED if self.inferred else Exposure.RECORDED
         if self.status == Status.UNKNOWN:
             return Exposure.CONFIGURATION if self.seen_with_configuration else Exposure.UNKNOWN
-        return Exposure.FREE
+        return Exposure.UNKNOWN if self.fix_failed_later else Exposure.FREE
 
     @property
     def is_known_issue(self) -> bool:

@@ -193,3 +193,9 @@ def test_the_answer_page_and_the_match_api_give_the_one_release(add_bug, client,
     assert (upgrade["release"], len(upgrade["fixes"]), upgrade["brings"]) == ("2.1.5", 2, 1)
     assert client.get(upgrade["page"]).context["sections"]["new"].count == 1
     assert "The panic bug" in client.post("/", question).text
+
+
+def test_a_fix_that_failed_later_on_its_branch_is_not_counted_as_one(add_bug):
+    add_bug(product="Widget", affects=["1.0.1", "1.0.5"], fixed_in=["1.0.3", "1.1.0"])
+    found = plan("1.0.2")
+    assert [each.release.text for each in found.options if each.fixes] == ["1.1.0"]

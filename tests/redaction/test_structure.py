@@ -199,6 +199,7 @@ INNOCENT = [
     "wpa_passphrase is not installed",
     "Error setting password: NT_STATUS_ACCESS_DENIED",
     "reading password: EOF",
+    "error: private key: x509.ErrUnsupportedAlgorithm",
     "- name: LOG_LEVEL\n  value: debug\n- name: DB_PASSWORD\n  valueFrom: {}\n- value: europe\n  name: REGION",
     "- valueFrom:\n    secretKeyRef:\n      key: password\n- value: debug\n  name: LOG_LEVEL",
     '{"name": "app", "value": "debug", "from": {"key": "password"}}',

@@ -55,7 +55,12 @@ def _cleared(timeline: Timeline, history: BranchHistory, asked: Version) -> Verd
 def _fixed(timeline: Timeline, asked: Version, fix: Version) -> Verdict:
     reason = f"Fixed in {fix}" if timeline.is_shipped(fix) else f"Verified on {fix}"
     if not timeline.is_still_fixed(fix):
-        return Verdict(Status.FIXED, f"{reason}, but seen again later on that branch.", inferred=True)
+        return Verdict(
+            Status.FIXED,
+            f"{reason}, but seen again later on that branch.",
+            inferred=True,
+            fix_failed_later=True,
+        )
     if asked.may_be_prerelease and fix == asked.release:
         return Verdict(Status.FIXED, f"{reason}, unless {asked} is a pre-release of it.", inferred=True)
     if fix.dist != asked.dist:
