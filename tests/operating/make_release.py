@@ -6,14 +6,17 @@ It adds a small base and its export to releases/. Later code must open them, so 
 import gzip
 import os
 import tempfile
-import tomllib
+import time
 from pathlib import Path
 
 import django
 
+from kb import __version__
+
 RELEASES = Path(__file__).with_name("releases")
 PASSWORD = "correct horse battery"
 ERROR = "java.net.SocketTimeoutException: lease renewal timed out for ledger\n\tat com.example.Ledger.renew(Ledger.java:41)"
+LOOK_ALIKE = "java.net.SocketTimeoutException: lease renewal timed out for the spare ledger"
 
 
 def fill():
@@ -24,6 +27,8 @@ def fill():
     from kb.models import User
     from kb.models.deliveries import Webhook
     from kb.models.trackers import Tracker
+    from kb.models.watches import System
+    from kb.notifications import review, watches
     from kb.records import CommentRecord, Record
     from kb.report.jobs import Job, Log, StatedSetup
     from kb.runs import background, sharing
@@ -43,8 +48,14 @@ def fill():
         "status": "CLOSED",
         "resolution": "ERRATA",
         "symptoms": [{"text": ERROR}, {"required": ["ledger is sealed"], "restricted": True}],
+        "dismissed_errors": [{"text": LOOK_ALIKE}],
+        "suggested_remedies": [{"text": "Set the clock."}],
+        "suggested_fixed_in": ["2.3.9"],
+        "verifications": [{"result": "verified", "method": "manual", "build": "2.4.3", "tester": "qa-1"}],
     }
     bug = create_bug(Record(id="new", **fields), qa)
+    watches.watch_bug(qa, bug, "2.4.1")
+    watches.watch_system(System.objects.create(owner=qa, name="prod-eu", product="Widget", version="2.4.1"))
     comment = CommentRecord(key="1", author="qa-1", body="Only for staff.", restricted=True)
     change_bug(bug, qa, lambda old: old.but(workaround="Restart the ledger.", comments=(comment,)))
     remove([create_bug(Record(id="new", title="Added by mistake"), qa)])
@@ -56,13 +67,15 @@ def fill():
             qa,
         )
     background.catch_up()
+    while review.is_waiting():  # News waits until the changes have ended.
+        time.sleep(1)
+        background.catch_up()
     sharing.share(sharing.Draft(ERROR), qa)
     Tracker.objects.create(name="widget", kind="bugzilla", address="https://bugs.example.com")
     Webhook.objects.create(url="https://chat.example.com/hook")
 
 
 def main():
-    version = tomllib.loads(Path("pyproject.toml").read_text())["project"]["version"]
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(KB_DATA_DIR=folder, DATABASE_URL="", DJANGO_SETTINGS_MODULE="kb.settings")
         django.setup()
@@ -71,9 +84,9 @@ def main():
         call_command("migrate", verbosity=0)
         fill()
         call_command("backup", backup := Path(folder, "backup"))
-        with gzip.open(RELEASES / f"{version}.sqlite3.gz", "xb") as file:
+        with gzip.open(RELEASES / f"{__version__}.sqlite3.gz", "xb") as file:
             file.write(backup.read_bytes())
-        with gzip.open(RELEASES / f"{version}.jsonl.gz", "xt", encoding="utf-8") as file:
+        with gzip.open(RELEASES / f"{__version__}.jsonl.gz", "xt", encoding="utf-8") as file:
             call_command("export_bugs", stdout=file)
 
 

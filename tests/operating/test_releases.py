@@ -7,10 +7,12 @@ import pytest
 from django.conf import global_settings
 from django.core.management import CommandError
 
+from kb import __version__
 from kb.models import Bug, Change, User
 from kb.models.runs import Run, Sighting
+from kb.models.watches import Notice
 from tests.operating import integrity
-from tests.operating.make_release import ERROR, PASSWORD, RELEASES
+from tests.operating.make_release import ERROR, LOOK_ALIKE, PASSWORD, RELEASES
 
 VERSIONS = sorted(path.name.removesuffix(".sqlite3.gz") for path in RELEASES.glob("*.sqlite3.gz"))
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -23,8 +25,20 @@ def holds(new, old):
     return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
 
 
-def test_there_is_a_release():
-    assert VERSIONS
+def check_what_0_2_0_added(client, qa):
+    client.force_login(qa)
+    assert [system.description for system in qa.systems.all()] == ["Widget 2.4.1"]
+    assert qa.watches.filter(stopped=False).count() == 2
+    assert Notice.objects.visible_to(qa).filter(event="workaround").count() == 2
+    match = client.post("/api/v1/match", {"text": LOOK_ALIKE}, "application/json").json()["matches"][0]
+    assert match["dismissed"]
+    record = client.get(f"/api/v1/bugs/{match['bug']['id']}").json()
+    assert [remedy["text"] for remedy in record["suggested_remedies"]] == ["Set the clock."]
+    assert record["suggested_fixed_in"] == ["2.3.9"]
+
+
+def test_this_release_has_its_base():
+    assert {"0.1.0", __version__} <= set(VERSIONS)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -38,10 +52,13 @@ def test_a_release_opens(version, tmp_path, command, client, settings):
 
     with gzip.open(RELEASES / f"{version}.jsonl.gz") as exported:
         assert holds([*map(json.loads, command("export_bugs").splitlines())], [*map(json.loads, exported)])
-    assert (qa := User.objects.get(username="qa-1", tokens__name="nightly CI")).check_password(PASSWORD)
+    qa = User.objects.get(username="qa-1", tokens__name="nightly CI")
+    assert qa.check_password(PASSWORD)
     assert Change.objects.get(user=qa, field="workaround").new == "Restart the ledger."
     assert (Run.objects.count(), Sighting.objects.count()) == (2, 1)
     assert client.post("/api/v1/match", {"text": ERROR}, "application/json").json()["verdict"] == "known"
+    if version != "0.1.0":
+        check_what_0_2_0_added(client, qa)
     assert list(integrity.faults()) == []
     with pytest.raises(CommandError, match="not empty"):
         command("restore", base)
