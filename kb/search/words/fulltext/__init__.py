@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from django.db import connection, connections, router
 from django.db.backends.base.base import BaseDatabaseWrapper
+from pydantic_core import to_json
 
 from kb.models.words import WordEntry
 from kb.search.words.fulltext import postgresql, sqlite
@@ -56,7 +57,7 @@ def counts_of(terms: Collection[str]) -> dict[str, list[int]]:
 
 def add_counts(changes_by_label: Mapping[str, int]) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(dialect(connection).ADD_COUNTS, [json.dumps(changes_by_label)])
+        cursor.execute(dialect(connection).ADD_COUNTS, [to_json(changes_by_label).decode()])
 
 
 def run(script: Sequence[str]) -> None:
