@@ -9,7 +9,7 @@ from django.db import OperationalError
 from django.urls import reverse
 from django.utils import timezone
 
-from kb.models.accounts import AccountRole, Invitation, Token, User
+from kb.models.accounts import Invitation, Role, Token, User
 
 TOKEN_PREFIX = "kbt_"
 INVITATION_LIFE = timedelta(days=7)
@@ -58,4 +58,4 @@ def open_invitation(secret: str) -> Invitation | None:
 
 
 def _has_administrator() -> bool:
-    return User.objects.filter(role=AccountRole.ADMINISTRATOR, is_active=True).exists()
+    return User.objects.filter(role=Role.ADMINISTRATOR, is_active=True).exists()

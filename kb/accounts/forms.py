@@ -6,7 +6,7 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from kb.merging_form import MergingForm
-from kb.models.accounts import AccountRole, Token, User
+from kb.models.accounts import Role, Token, User
 
 
 class FirstAdministratorForm(UserCreationForm[User]):
@@ -16,7 +16,7 @@ class FirstAdministratorForm(UserCreationForm[User]):
         help_texts = {"username": ""}
 
     def save(self, commit: bool = True) -> User:
-        self.instance.role = AccountRole.ADMINISTRATOR
+        self.instance.role = Role.ADMINISTRATOR
         return super().save(commit)
 
 
@@ -49,9 +49,7 @@ class PersonForm(MergingForm[User]):
 
     def clean(self) -> None:
         super().clean()
-        stays = self.cleaned_data.get("role") == AccountRole.ADMINISTRATOR and self.cleaned_data.get(
-            "is_active"
-        )
+        stays = self.cleaned_data.get("role") == Role.ADMINISTRATOR and self.cleaned_data.get("is_active")
         if self.instance == self.administrator and not stays:
             raise forms.ValidationError("Ask another administrator to do this, so that one always remains.")
 

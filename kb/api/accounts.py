@@ -11,7 +11,7 @@ from kb.accounts.guards import UserRequest
 from kb.api.auth import requires
 from kb.api.problems import PROBLEMS
 from kb.api.refusals import require_valid
-from kb.models.accounts import AccountRole, User
+from kb.models.accounts import Role, User
 from kb.records import Name, Text
 from kb.writing import Author
 from kb.writing.purging import count_copies, purge
@@ -23,7 +23,7 @@ _ADMINISTRATOR = requires("kb.administer")
 class PersonChanges(Schema):
     first_name: Name = ""
     last_name: Name = ""
-    role: AccountRole = AccountRole.READER
+    role: Role = Role.READER
     reads_restricted: bool = False
 
 

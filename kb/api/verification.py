@@ -45,7 +45,7 @@ class NewVerification(Schema):
     insist: bool = Field(False, description="Record it although it is questioned.")
 
 
-class RecordedVerification(VerificationRecord):
+class Recorded(VerificationRecord):
     id: int
     proof: str = Field(description="What its clean runs prove, if it counts any.")
 
@@ -64,7 +64,7 @@ class CellState(Schema):
 class BugVerifications(Schema):
     state: QaState
     cells: list[CellState]
-    records: list[RecordedVerification]
+    records: list[Recorded]
 
 
 class BugState(Schema):
@@ -105,13 +105,11 @@ class Proof(Schema):
     runs_needed: int = Field(description="For 95% confidence.")
 
 
-def _recorded(check: Verification, rate: confidence.Rate | None) -> RecordedVerification:
-    return RecordedVerification(
-        **dict(verifying.as_record(check)), id=check.pk, proof=confidence.proof_of(check, rate)
-    )
+def _recorded(check: Verification, rate: confidence.Rate | None) -> Recorded:
+    return Recorded(**dict(verifying.as_record(check)), id=check.pk, proof=confidence.proof_of(check, rate))
 
 
-def _one(request: HttpRequest, check: Verification) -> RecordedVerification:
+def _one(request: HttpRequest, check: Verification) -> Recorded:
     return _recorded(check, confidence.rate_of(check.bug, request.user))
 
 
@@ -128,24 +126,22 @@ def list_verifications(request: HttpRequest, pk: int) -> dict[str, object]:
     }
 
 
-@router.post("/bugs/{int:pk}/verifications", response={201: RecordedVerification, **CONFLICTS}, auth=_QA)
-def record_verification(request: UserRequest, pk: int, body: NewVerification) -> Status[RecordedVerification]:
+@router.post("/bugs/{int:pk}/verifications", response={201: Recorded, **CONFLICTS}, auth=_QA)
+def record_verification(request: UserRequest, pk: int, body: NewVerification) -> Status[Recorded]:
     """The reply is 409 for a record that looks like a mistake, such as a pass whose log shows the bug."""
     bug, record = visible_bug(request, pk), VerificationRecord.model_validate(body.dict())
     return Status(201, _one(request, verifying.record_verification(bug, record, request.user, body.insist)))
 
 
-@router.post("/verifications/{int:pk}/retraction", response={200: RecordedVerification, **PROBLEMS}, auth=_QA)
-def retract_verification(request: UserRequest, pk: int, body: Retraction) -> RecordedVerification:
+@router.post("/verifications/{int:pk}/retraction", response={200: Recorded, **PROBLEMS}, auth=_QA)
+def retract_verification(request: UserRequest, pk: int, body: Retraction) -> Recorded:
     check = visible_verification(request, pk)
     verifying.retract(check, body.reason, request.user)
     return _one(request, check)
 
 
-@router.post(
-    "/verifications/{int:pk}/confirmation", response={200: RecordedVerification, **PROBLEMS}, auth=_QA
-)
-def confirm_verification(request: UserRequest, pk: int) -> RecordedVerification:
+@router.post("/verifications/{int:pk}/confirmation", response={200: Recorded, **PROBLEMS}, auth=_QA)
+def confirm_verification(request: UserRequest, pk: int) -> Recorded:
     """Make a record that an import only suggested count."""
     check = visible_verification(request, pk)
     verifying.confirm(check, request.user)

@@ -26,6 +26,11 @@ def annotated_junit(reports: Sequence[TestReport], answer: Report) -> str:
         _annotate(result.element, list({each.bug.id: each for each in found}.values()))
     roots = [each.junit.root for each in reports]
     root = roots[0] if len(roots) == 1 else _joined(roots)
+    # CI systems publish this file, often to more people than may read the job's log.
+    for element in root.iter():
+        element.text = element.text and redact(element.text)
+        if message := element.get("message"):
+            element.set("message", redact(message))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
 

@@ -1,7 +1,7 @@
 """Holds the lines of one failure while it is read. `kb.logs.continuation` decides which lines join it."""
 
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 # A longer failure keeps its start and its end.
 _LINES_HELD = 400
@@ -32,18 +32,20 @@ class Block:
             self.is_titled |= len(self.lines) <= TITLE_LINES and self.lines[0].message.startswith("Error")
             self.lines.append(self.gap[0])
             self.gap = []
-        if line.role == Role.FRAME:
+        if line.role == LineRole.FRAME:
             self.has_frames, self.first_frame = True, self.first_frame or line
-            self.in_traceback |= line.message.startswith("File ") and self.head.role != Role.EXCEPTION
-        elif line.role == Role.TRACEBACK or (line.role == Role.CAUSE and "above exception" in line.message):
+            self.in_traceback |= line.message.startswith("File ") and self.head.role != LineRole.EXCEPTION
+        elif line.role == LineRole.TRACEBACK or (
+            line.role == LineRole.CAUSE and "above exception" in line.message
+        ):
             self.in_traceback, self.first_frame = True, None
         elif self.in_traceback and self.first_frame:
-            line.role = Role.ASIDE if self._is_quoted_source(line) else Role.EXCEPTION
-            self.in_traceback = line.role == Role.ASIDE
-        elif line.role == Role.COMMAND:
-            line.role = Role.ASIDE
-        elif line.role in (Role.PLAIN, Role.SUSPECT) and self.head.role == Role.BANNER:
-            line.role = Role.DIAGNOSTIC
+            line.role = LineRole.ASIDE if self._is_quoted_source(line) else LineRole.EXCEPTION
+            self.in_traceback = line.role == LineRole.ASIDE
+        elif line.role == LineRole.COMMAND:
+            line.role = LineRole.ASIDE
+        elif line.role in (LineRole.PLAIN, LineRole.SUSPECT) and self.head.role == LineRole.BANNER:
+            line.role = LineRole.DIAGNOSTIC
         if line.role > self.head.role:
             self.head = line
         self.lines.append(line)
@@ -53,7 +55,7 @@ class Block:
     @property
     def awaits_reason(self) -> bool:
         """Whether the last line is only a test's name or a banner, so that the reason is still to come."""
-        return self.lines[-1].role in (Role.TEST, Role.BANNER)
+        return self.lines[-1].role in (LineRole.TEST, LineRole.BANNER)
 
     @property
     def expects_complaints(self) -> bool:
@@ -61,7 +63,7 @@ class Block:
 
         Indentation alone does not show that, since whole pastes are often indented.
         """
-        if self.is_titled or self.lines[0].role in (Role.TEST, Role.CAUSE):
+        if self.is_titled or self.lines[0].role in (LineRole.TEST, LineRole.CAUSE):
             return True
         return not self.has_frames and any(line.message.endswith(_OPENERS) for line in self.lines[:20])
 
@@ -71,7 +73,9 @@ class Block:
         Pastes often lose its indentation.
         """
         assert self.first_frame
-        is_under_frame = self.lines[-1].role == Role.FRAME and not (line.is_marked or ": " in line.message)
-        return line.role != Role.EXCEPTION and (
-            line.indent > self.first_frame.indent or is_under_frame or line.role == Role.ASIDE
+        is_under_frame = self.lines[-1].role == LineRole.FRAME and not (
+            line.is_marked or ": " in line.message
+        )
+        return line.role != LineRole.EXCEPTION and (
+            line.indent > self.first_frame.indent or is_under_frame or line.role == LineRole.ASIDE
         )

@@ -9,7 +9,7 @@ from kb.logs.formats.testing import NUMBERED
 from kb.logs.frames import lists_innermost_last
 from kb.logs.levels import ERROR
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 _MOCHA_INDENT = 5
 _NUMBERED = re.compile(NUMBERED)
@@ -47,7 +47,7 @@ def is_another_event(block: Block, line: LogLine) -> bool:
     levels = {each.level for each in (block.lines[0], block.lines[-1])}
     if line.level and line.level not in levels:
         return not (block.awaits_reason and line.level == ERROR)
-    goes_on = block.in_traceback or line.role in (Role.CAUSE, Role.ASIDE) or is_indented(block, line)
+    goes_on = block.in_traceback or line.role in (LineRole.CAUSE, LineRole.ASIDE) or is_indented(block, line)
     return bool(line.stamp and line.stamp != block.lines[-1].stamp and not goes_on)
 
 
@@ -56,7 +56,9 @@ def is_indented(block: Block, line: LogLine) -> bool:
 
     An error needs two columns more, since one is often an accident of pasting.
     """
-    return line.indent > block.lines[0].indent + (block.lines[0].role != Role.TEST and line.role > Role.FRAME)
+    return line.indent > block.lines[0].indent + (
+        block.lines[0].role != LineRole.TEST and line.role > LineRole.FRAME
+    )
 
 
 def is_field(block: Block, line: LogLine) -> bool:
@@ -68,22 +70,22 @@ def is_field(block: Block, line: LogLine) -> bool:
 def is_in_test_report(block: Block, line: LogLine) -> bool:
     """Whether the line is part of what a test runner prints under a failed test's name."""
     first = block.lines[0]
-    if first.role != Role.TEST:
+    if first.role != LineRole.TEST:
         return first.message.startswith("E  ") and line.message[:2] in ("E", "E ")
     if first.message.startswith("____"):
         return bool(_IN_PYTEST_REPORT.match(line.message))
     is_next = block.awaits_reason and not block.gap and not is_unrelated_to_test(first, line)
-    return line.message.startswith("# ") or (line.role >= Role.PLAIN and is_next)
+    return line.message.startswith("# ") or (line.role >= LineRole.PLAIN and is_next)
 
 
 def is_introduced(block: Block, line: LogLine) -> bool:
     """Whether the line above announces this one, by being a banner or ending in a colon."""
     last = block.lines[-1]
-    if last.role == Role.BANNER or last.role == Role.CAUSE:
-        return last.role == Role.BANNER or last.message.endswith(":")
+    if last.role == LineRole.BANNER or last.role == LineRole.CAUSE:
+        return last.role == LineRole.BANNER or last.message.endswith(":")
     return (
         last.message.endswith(":")
-        and last.role not in (Role.FRAME, Role.ASIDE)
+        and last.role not in (LineRole.FRAME, LineRole.ASIDE)
         and not (block.gap and line.is_marked and not line.indent)
     )
 
@@ -102,25 +104,32 @@ def is_under_title(block: Block, line: LogLine) -> bool:
         return False
     last = block.lines[-1]
     if block.gap:
-        return last.role == Role.ASIDE and line.role < Role.COMPLAINT
+        return last.role == LineRole.ASIDE and line.role < LineRole.COMPLAINT
     if line.level == ERROR:
         return not (last.message.endswith(_SENTENCE_END) or _GIVES_UP.match(line.message))
-    return last.role != Role.ASIDE and not (last.message.endswith(_SENTENCE_END) or line.message[0].isupper())
+    return last.role != LineRole.ASIDE and not (
+        last.message.endswith(_SENTENCE_END) or line.message[0].isupper()
+    )
 
 
 def is_elaboration(block: Block, line: LogLine, ahead: LinesAhead) -> bool:
     """Whether the line is a mild complaint right under a lone error, and so only says more about it."""
-    if block.gap or len(block.lines) > 1 or block.head.role < Role.DIAGNOSTIC or line.role > Role.SUSPECT:
+    if (
+        block.gap
+        or len(block.lines) > 1
+        or block.head.role < LineRole.DIAGNOSTIC
+        or line.role > LineRole.SUSPECT
+    ):
         return False
     below = next(ahead(), line)
-    is_unfinished = bool(_STARTS_MIDWAY.match(below.message)) and below.role == Role.SUSPECT
-    return line.role == Role.SUSPECT or (line.message[0].isupper() and is_unfinished)
+    is_unfinished = bool(_STARTS_MIDWAY.match(below.message)) and below.role == LineRole.SUSPECT
+    return line.role == LineRole.SUSPECT or (line.message[0].isupper() and is_unfinished)
 
 
 def is_wrapped(block: Block, line: LogLine) -> bool:
     """Whether the line finishes a sentence that was wrapped between words on the line above."""
     last = block.lines[-1]
-    if last.role == Role.FRAME or (line.level != last.level and line.level):
+    if last.role == LineRole.FRAME or (line.level != last.level and line.level):
         return False
     if _OPEN_END.search(last.message[-6:]) or last.message.count("(") > last.message.count(")"):
         return True
@@ -128,7 +137,7 @@ def is_wrapped(block: Block, line: LogLine) -> bool:
     return (
         is_full
         and bool(_STARTS_MIDWAY.match(line.message))
-        and (line.role < Role.COMPLAINT or ": " not in line.message[:30])
+        and (line.role < LineRole.COMPLAINT or ": " not in line.message[:30])
     )
 
 
@@ -140,11 +149,12 @@ def awaits_frames(block: Block, ahead: LinesAhead) -> bool:
     landmarks = (
         line
         for line in reversed(block.lines)
-        if line.role in (Role.FRAME, Role.EXCEPTION, Role.CAUSE) or line.message.startswith("Error:")
+        if line.role in (LineRole.FRAME, LineRole.EXCEPTION, LineRole.CAUSE)
+        or line.message.startswith("Error:")
     )
     latest = next(landmarks, None)
     is_python = block.first_frame is not None and lists_innermost_last(block.first_frame.message)
-    return latest is not None and latest.role != Role.FRAME and not is_python and frames_follow(ahead)
+    return latest is not None and latest.role != LineRole.FRAME and not is_python and frames_follow(ahead)
 
 
 def starts_numbered_test(line: LogLine, below: Iterator[LogLine]) -> bool:
@@ -155,7 +165,9 @@ def starts_numbered_test(line: LogLine, below: Iterator[LogLine]) -> bool:
     if line.margin != "  " or not (line.message.endswith(":") and _NUMBERED.match(line.message)):
         return False
     reason = next(below, line)
-    return reason.indent == _MOCHA_INDENT and (reason.role == Role.DETAIL or reason.role >= Role.SUSPECT)
+    return reason.indent == _MOCHA_INDENT and (
+        reason.role == LineRole.DETAIL or reason.role >= LineRole.SUSPECT
+    )
 
 
 def is_unrelated_to_test(test: LogLine, error: LogLine) -> bool:
@@ -170,8 +182,12 @@ def is_unrelated_to_test(test: LogLine, error: LogLine) -> bool:
 def frames_follow(ahead: LinesAhead) -> bool:
     """Whether a trace begins in the next few lines, before any other exception or logged line does."""
     for line in ahead():
-        if line.role == Role.FRAME:
+        if line.role == LineRole.FRAME:
             return not lists_innermost_last(line.message)
-        if line.role >= Role.TRACEBACK or line.role in (Role.TEST, Role.BOUNDARY, Role.PASSED):
+        if line.role >= LineRole.TRACEBACK or line.role in (
+            LineRole.TEST,
+            LineRole.BOUNDARY,
+            LineRole.PASSED,
+        ):
             break
     return False

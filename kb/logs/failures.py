@@ -9,7 +9,7 @@ from textwrap import dedent
 from kb.logs.frames import is_in_framework, lists_innermost_last
 from kb.logs.jobs.steps import Step
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape, word_id
 
 # Raise this whenever a failure would get another fingerprint. Stored runs are then carried over.
@@ -19,16 +19,16 @@ LINES_KEPT = 100
 # A message of fewer words is too general to identify an error without its test's name.
 _TELLING_LENGTH = 6
 _SAYS_NOTHING = (
-    Role.BLANK,
-    Role.RULE,
-    Role.ASIDE,
-    Role.FRAME,
-    Role.WRAPPER,
-    Role.BANNER,
-    Role.TRACEBACK,
-    Role.BOUNDARY,
+    LineRole.BLANK,
+    LineRole.RULE,
+    LineRole.ASIDE,
+    LineRole.FRAME,
+    LineRole.WRAPPER,
+    LineRole.BANNER,
+    LineRole.TRACEBACK,
+    LineRole.BOUNDARY,
 )
-_SAYS_LITTLE = (Role.TEST, Role.PROSE, Role.COMMAND)
+_SAYS_LITTLE = (LineRole.TEST, LineRole.PROSE, LineRole.COMMAND)
 _VERDICT_WORDS = frozenset(
     map(
         word_id,
@@ -74,8 +74,8 @@ class Failure:
         first = next((line for line in self.lines if line.message), None)
         if (
             first
-            and (first.box or first.role == Role.WRAPPER)
-            and max(line.role for line in self.lines) == Role.WRAPPER
+            and (first.box or first.role == LineRole.WRAPPER)
+            and max(line.role for line in self.lines) == LineRole.WRAPPER
         ):
             return []
         telling = [line for line in self.lines if line.role not in _SAYS_NOTHING]
@@ -91,9 +91,9 @@ class Failure:
         """The program's own frames, from where the innermost exception was thrown outwards."""
         traces: list[list[LogLine]] = [[]]
         for line in self.lines:
-            if line.role == Role.FRAME and len(line.words) > 1 and not is_in_framework(line.message):
+            if line.role == LineRole.FRAME and len(line.words) > 1 and not is_in_framework(line.message):
                 traces[-1].append(line)
-            elif line.role in (Role.CAUSE, Role.TRACEBACK) and traces[-1]:
+            elif line.role in (LineRole.CAUSE, LineRole.TRACEBACK) and traces[-1]:
                 traces.append([])
         if traces[0] and lists_innermost_last(traces[0][0].message):
             return [line for trace in reversed(traces) for line in reversed(trace)]
@@ -104,16 +104,16 @@ class Failure:
         """The line that says best what went wrong."""
         telling = [line for line in self.cause_lines if not _LABEL.match(line.message)] or self.cause_lines
         telling = telling or [line for line in self.lines if line.message]
-        if self.is_guess or any(line.role == Role.TRACEBACK for line in self.lines):
+        if self.is_guess or any(line.role == LineRole.TRACEBACK for line in self.lines):
             telling = telling[::-1]
-        return max(telling, key=lambda line: line.role if line.role >= Role.SUSPECT else 0)
+        return max(telling, key=lambda line: line.role if line.role >= LineRole.SUSPECT else 0)
 
     @property
     def headline(self) -> str:
         """The failure in one line: its head and, if that ends in a colon, the line that completes it."""
         below = (line for line in self.lines[self.lines.index(self.head) + 1 :] if line.message)
         rest = next(below, None) if self.head.message.endswith(":") else None
-        completes_it = rest and rest.role not in (Role.FRAME, Role.ASIDE)
+        completes_it = rest and rest.role not in (LineRole.FRAME, LineRole.ASIDE)
         return f"{self.head.message} {rest.message}" if rest and completes_it else self.head.message
 
     @property
@@ -125,17 +125,17 @@ class Failure:
         kept: list[LogLine] = []
         depth = 0
         for line in self.lines:
-            if line.role >= Role.COMPLAINT:
+            if line.role >= LineRole.COMPLAINT:
                 depth = 0
             depth += (
-                line.role == Role.FRAME and len(line.words) > 1 and not lists_innermost_last(line.message)
+                line.role == LineRole.FRAME and len(line.words) > 1 and not lists_innermost_last(line.message)
             )
-            if depth <= FRAMES_KEPT or line.role not in (Role.FRAME, Role.BLANK):
+            if depth <= FRAMES_KEPT or line.role not in (LineRole.FRAME, LineRole.BLANK):
                 kept.append(line)
         if len(kept) <= LINES_KEPT:
             return kept
         ends = {*range(LINES_KEPT // 3), *range(len(kept) - LINES_KEPT // 3, len(kept))}
-        complaints = [n for n, line in enumerate(kept) if line.role >= Role.COMPLAINT and n not in ends]
+        complaints = [n for n, line in enumerate(kept) if line.role >= LineRole.COMPLAINT and n not in ends]
         return [kept[n] for n in sorted({*ends, *complaints[-LINES_KEPT // 3 :]})]
 
     @cached_property
@@ -147,7 +147,7 @@ class Failure:
     def tests(self) -> list[frozenset[int]]:
         """The words of each failed test's name."""
         return [
-            frozenset(_unmasked([line])) - _VERDICT_WORDS for line in self.lines if line.role == Role.TEST
+            frozenset(_unmasked([line])) - _VERDICT_WORDS for line in self.lines if line.role == LineRole.TEST
         ]
 
     @cached_property
@@ -158,7 +158,9 @@ class Failure:
         """
         site = self.frames[:1]
         if not site and len(self.wording) < _TELLING_LENGTH:
-            site = [line for line in self.lines if line.role == Role.TEST and line not in self.cause_lines]
+            site = [
+                line for line in self.lines if line.role == LineRole.TEST and line not in self.cause_lines
+            ]
         return self.wording + _unmasked(site)
 
     @property

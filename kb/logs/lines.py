@@ -6,7 +6,7 @@ from kb.logs.formats.prose import is_prose
 from kb.logs.formats.recognising import role_of
 from kb.logs.frames import frame_of
 from kb.logs.levels import ERROR, WARNING
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.text_cache import TextCache
 from kb.logs.unwrap import Message, unwrap, without_ci_stamp
 from kb.logs.words import SHAPE_MASK, WordShape, packed, words_in, words_of
@@ -62,19 +62,19 @@ class LogLine:
 
         The last stands for the whole message.
         """
-        if self.role == Role.FRAME:
+        if self.role == LineRole.FRAME:
             return _FRAME_WORDS[self.message]
-        return () if self.role in (Role.TRACEBACK, Role.BOUNDARY) else _MESSAGE_WORDS[self.message]
+        return () if self.role in (LineRole.TRACEBACK, LineRole.BOUNDARY) else _MESSAGE_WORDS[self.message]
 
     @property
     def is_marked(self) -> bool:
         """Whether the line is an error beyond doubt."""
-        return self.role >= Role.CAUSE or (self.level == ERROR and self.role == Role.COMPLAINT)
+        return self.role >= LineRole.CAUSE or (self.level == ERROR and self.role == LineRole.COMPLAINT)
 
     @property
     def is_error_by_level_alone(self) -> bool:
         """Whether only the logger's level, and nothing in the wording, makes this line a complaint."""
-        return self.role == Role.COMPLAINT and role_of(self.message) < Role.COMPLAINT
+        return self.role == LineRole.COMPLAINT and role_of(self.message) < LineRole.COMPLAINT
 
 
 def lines_in(number: int, logged: str) -> list[LogLine]:
@@ -92,16 +92,16 @@ def _parse(unwrapped: Message) -> ParsedMessage:
     if level:
         role = _role_at_level(role, level, is_boxed=bool(box))
     elif role in _MAY_BE_PROSE and not (stamp or box) and indent < 2 and is_prose(message):
-        role = Role.PROSE
+        role = LineRole.PROSE
     return ParsedMessage(message, margin, indent, level, stamp, box, role)
 
 
 def _role_at_level(role: int, level: str, *, is_boxed: bool) -> int:
     """The role, corrected by the logger's level. An exception stays one at any level."""
     if level == ERROR:
-        return Role.COMPLAINT if role in (Role.PLAIN, Role.SUSPECT) and not is_boxed else role
-    if Role.SUSPECT <= role <= Role.DIAGNOSTIC and role != Role.CAUSE:
-        return Role.WARNING if level == WARNING else Role.PLAIN
+        return LineRole.COMPLAINT if role in (LineRole.PLAIN, LineRole.SUSPECT) and not is_boxed else role
+    if LineRole.SUSPECT <= role <= LineRole.DIAGNOSTIC and role != LineRole.CAUSE:
+        return LineRole.WARNING if level == WARNING else LineRole.PLAIN
     return role
 
 
@@ -114,7 +114,7 @@ def _frame_words(frame: str) -> tuple[int, ...]:
     return (*names, packed(f"\n{frame}", WordShape.LINE))
 
 
-_MAY_BE_PROSE = (Role.PLAIN, Role.DETAIL, Role.SUSPECT, Role.COMPLAINT)
+_MAY_BE_PROSE = (LineRole.PLAIN, LineRole.DETAIL, LineRole.SUSPECT, LineRole.COMPLAINT)
 PARSED_LINES = TextCache(lambda line: [_parse(message) for message in unwrap(line)])
 _MESSAGE_WORDS = TextCache(_message_words, most_characters=2_000_000)
 _FRAME_WORDS = TextCache(_frame_words)

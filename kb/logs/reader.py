@@ -18,7 +18,7 @@ from kb.logs.lines import LogLine
 from kb.logs.parsed_log import LogLines, ParsedLog
 from kb.logs.pieces import Piece, piece_of
 from kb.logs.repeats import DistinctFailures
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.window import Window
 
 # Up to this many lines, frames aside, a person chose what to paste, and all of it is about the error.
@@ -27,8 +27,8 @@ _SHORT_PASTE_BYTES = 30_000
 # This many of a command's last lines are kept, in case no error explains its failure.
 _LAST_WORDS = 8
 _RESULTS_ABOVE = 2
-_SILENT = (Role.BLANK, Role.BOUNDARY, Role.RULE, Role.WRAPPER, Role.BANNER)
-_MAY_BE_THROWN = (Role.PLAIN, Role.DETAIL, Role.SUSPECT, Role.WARNING)
+_SILENT = (LineRole.BLANK, LineRole.BOUNDARY, LineRole.RULE, LineRole.WRAPPER, LineRole.BANNER)
+_MAY_BE_THROWN = (LineRole.PLAIN, LineRole.DETAIL, LineRole.SUSPECT, LineRole.WARNING)
 
 # A watcher gives the numbers of the lines in a piece that must be kept, even if they are in no failure.
 Watcher = Callable[[Piece], Iterable[int]]
@@ -126,7 +126,8 @@ class _Reader:
         lines = (line for number in piece.numbers for line in self._window.lines(number))
         telling = list(
             islice(
-                (line for line in lines if line.role not in (Role.BLANK, Role.FRAME)), SHORT_PASTE_LINES + 1
+                (line for line in lines if line.role not in (LineRole.BLANK, LineRole.FRAME)),
+                SHORT_PASTE_LINES + 1,
             )
         )
         return (
@@ -160,7 +161,7 @@ class _Reader:
             self._last_words[steps.current] = self._output_before(lines[0])
         if steps.is_echoed(number):
             for line in lines:
-                line.role = Role.COMMAND
+                line.role = LineRole.COMMAND
         elif is_wanted:
             self._kept += lines
         for line in lines:
@@ -171,15 +172,15 @@ class _Reader:
     def _open(self, line: LogLine) -> None:
         """Opens a block at this line, if the line can start a failure."""
         if line.indent == 2 and starts_numbered_test(line, self._window.below(line)):
-            line.role = Role.TEST
+            line.role = LineRole.TEST
         role = line.role
-        is_mild = role == Role.WARNING or (role == Role.SUSPECT and not self._steps.system)
-        if role == Role.FRAME and len(line.words) > 1:
+        is_mild = role == LineRole.WARNING or (role == LineRole.SUSPECT and not self._steps.system)
+        if role == LineRole.FRAME and len(line.words) > 1:
             self._block = self._with_what_was_thrown(line)
         elif (
-            (role >= Role.WRAPPER and (role != Role.SUSPECT or line.box))
+            (role >= LineRole.WRAPPER and (role != LineRole.SUSPECT or line.box))
             or (is_mild and self._is_lenient)
-            or (line.level == ERROR and role in (Role.PLAIN, Role.DETAIL, Role.SUSPECT))
+            or (line.level == ERROR and role in (LineRole.PLAIN, LineRole.DETAIL, LineRole.SUSPECT))
         ):
             self._block = Block(line)
         else:
@@ -210,7 +211,7 @@ class _Reader:
             if self._counts_failures and not self._steps.system and failure.step not in self._last_words:
                 self._last_words[failure.step] = self._output_before(lines[0])
             for line in lines:
-                line.role = Role.WRAPPER if line.role in (Role.PLAIN, Role.DETAIL) else line.role
+                line.role = LineRole.WRAPPER if line.role in (LineRole.PLAIN, LineRole.DETAIL) else line.role
         if self._counts_failures and failure.identity:
             self._distinct.add(failure)
             if failure.is_error:
@@ -221,7 +222,7 @@ class _Reader:
         telling: list[LogLine] = []
         first = max(self._free_from, self._steps.current.first + bool(self._steps.system))
         for line in self._window.above(report, first):
-            if line.role in (Role.COMMAND, Role.PASSED) or len(telling) == _LAST_WORDS:
+            if line.role in (LineRole.COMMAND, LineRole.PASSED) or len(telling) == _LAST_WORDS:
                 break
             if line.role not in _SILENT and not line.box:
                 telling.append(line)
@@ -237,10 +238,12 @@ def _is_error(lines: list[LogLine]) -> bool:
     A warning is not, nor is a trace that is logged with no exception named.
     """
     first = lines[0]
-    if any(line.role == Role.EXCEPTION for line in lines):
+    if any(line.role == LineRole.EXCEPTION for line in lines):
         return True
-    if first.role == Role.SUSPECT and not (first.box or first.level):
-        return any(line.role > Role.SUSPECT or line.role == Role.FRAME for line in lines)
-    if first.role == Role.WARNING or first.level in (WARNING, INFO):
-        return first.role >= Role.WRAPPER
-    return len(lines) > 2 or any(line.role not in (Role.FRAME, Role.BLANK, Role.ASIDE) for line in lines)
+    if first.role == LineRole.SUSPECT and not (first.box or first.level):
+        return any(line.role > LineRole.SUSPECT or line.role == LineRole.FRAME for line in lines)
+    if first.role == LineRole.WARNING or first.level in (WARNING, INFO):
+        return first.role >= LineRole.WRAPPER
+    return len(lines) > 2 or any(
+        line.role not in (LineRole.FRAME, LineRole.BLANK, LineRole.ASIDE) for line in lines
+    )

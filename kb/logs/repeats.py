@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable
 
 from kb.logs.failures import Failure
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 MOST_HELD = 2000
 _OCCURRENCES_HELD = 8
@@ -36,7 +36,7 @@ class DistinctFailures:
 
     def add(self, failure: Failure) -> None:
         identity = failure.identity
-        if failure.tests and failure.head.role != Role.TEST and len(self._explained_tests) < MOST_HELD:
+        if failure.tests and failure.head.role != LineRole.TEST and len(self._explained_tests) < MOST_HELD:
             self._explained_tests.update(filter(None, failure.tests))
         if (
             identity not in self._occurrences
@@ -77,7 +77,7 @@ class DistinctFailures:
 
         Runners name a failed test as it runs, again with its error, and once more in their summary.
         """
-        if not failure.tests or failure.head.role != Role.TEST:
+        if not failure.tests or failure.head.role != LineRole.TEST:
             return False
         name = failure.tests[0]
         return bool(name) and any(name <= other or other <= name for other in self._explained_tests)

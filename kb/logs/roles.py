@@ -3,7 +3,7 @@
 from typing import Final
 
 
-class Role:
+class LineRole:
     """What a message does in a log. The order matters: code compares roles with `<` and `>`.
 
     From SUSPECT on, a line says that something is wrong; from CAUSE on, it is marked as an error. These are

@@ -14,7 +14,7 @@ from kb.logs.frames import FRAME_CUES
 from kb.logs.jobs import systems
 from kb.logs.jobs.survival import RETRY_CUES
 from kb.logs.pieces import Piece, Scan
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 _IN_A_NAME = np.zeros(256, bool)
 _IN_A_NAME[list(b"abcdefghijklmnopqrstuvwxyz0123456789_-/.")] = True
@@ -53,9 +53,9 @@ def _of_rules(*roles: int) -> list[str]:
 @cache
 def _cues() -> tuple[_Cues, _Cues]:
     """The cues of failures and steps, and the cues of tests that start or pass."""
-    failing = _of_rules(Role.PASSED_ON_RETRY, *range(Role.WRAPPER, Role.EXCEPTION + 1))
+    failing = _of_rules(LineRole.PASSED_ON_RETRY, *range(LineRole.WRAPPER, LineRole.EXCEPTION + 1))
     others = [*ERROR_WORDS.split("|"), *FRAME_CUES, *systems.CUES, *RETRY_CUES, *levels.ERROR_CUES]
-    return _Cues([*failing, *others]), _Cues(_of_rules(Role.PASSED, Role.TEST_START))
+    return _Cues([*failing, *others]), _Cues(_of_rules(LineRole.PASSED, LineRole.TEST_START))
 
 
 def scan(piece: Piece, *, with_tests: bool = True) -> Scan:

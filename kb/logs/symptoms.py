@@ -9,7 +9,7 @@ from kb.logs.failures import Failure
 from kb.logs.lines import LogLine
 from kb.logs.pieces import piece_of
 from kb.logs.reader import read_lines, read_report
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.words import SHAPE_MASK, WordShape
 
 MOST_OF_REPORT = 12
@@ -67,14 +67,14 @@ def _is_quoted_error(failure: Failure, *, is_fenced: bool) -> bool:
         failure.head.is_marked
         or failure.frames
         or is_printed
-        or (is_fenced and failure.head.role == Role.COMPLAINT)
+        or (is_fenced and failure.head.role == LineRole.COMPLAINT)
     )
 
 
 def _fixed_words(lines: Sequence[LogLine]) -> list[int]:
     """The words that stay the same between two cases of an error, or all the words if there are none such."""
     fixed = (WordShape.PLAIN, WordShape.IDENTIFIER, WordShape.CODE, WordShape.FUNCTION)
-    words = [word for line in lines if line.role != Role.ASIDE for word in line.words]
+    words = [word for line in lines if line.role != LineRole.ASIDE for word in line.words]
     return [word for word in words if word & SHAPE_MASK in fixed] or words
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kb.logs.frames import is_in_framework, lists_innermost_last
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 
 FULL_WEIGHT = 60
@@ -27,10 +27,12 @@ class TermKind:
 TERM = np.dtype([("id", "<u4"), ("kind", "u1"), ("weight", "u1")])
 Terms = NDArray[np.void]
 _ROLE_WEIGHTS: dict[int, int] = {
-    **dict.fromkeys((Role.PLAIN, Role.DETAIL, Role.PROSE), 40),
-    **dict.fromkeys((Role.FRAME, Role.COMMAND), 20),
-    Role.ASIDE: 15,
-    **dict.fromkeys((Role.WRAPPER, Role.BANNER, Role.BOUNDARY, Role.TEST_START, Role.PASSED), 10),
+    **dict.fromkeys((LineRole.PLAIN, LineRole.DETAIL, LineRole.PROSE), 40),
+    **dict.fromkeys((LineRole.FRAME, LineRole.COMMAND), 20),
+    LineRole.ASIDE: 15,
+    **dict.fromkeys(
+        (LineRole.WRAPPER, LineRole.BANNER, LineRole.BOUNDARY, LineRole.TEST_START, LineRole.PASSED), 10
+    ),
 }
 _DEEPEST_FRAME_WEIGHT = 3
 _LOW_BITS = (1 << 18) - 1
@@ -144,11 +146,11 @@ def line_weights(lines: Sequence[LogLine]) -> list[int]:
 
     for line in lines:
         role = line.role
-        if role == Role.FRAME:
+        if role == LineRole.FRAME:
             if len(line.words) > 1 and not is_in_framework(line.message):
                 trace.append(len(weights))
             innermost_last = lists_innermost_last(line.message)
-        elif trace and role >= Role.COMPLAINT:
+        elif trace and role >= LineRole.COMPLAINT:
             weigh_trace()
         weights.append(_ROLE_WEIGHTS.get(role, FULL_WEIGHT))
     weigh_trace()

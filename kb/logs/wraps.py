@@ -5,7 +5,7 @@ import re
 from kb.logs.common_words import common_words
 from kb.logs.formats.recognising import role_of
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 _NARROWEST = 60
 _USUAL_WIDTHS = (80, 120)
@@ -24,8 +24,8 @@ def is_broken(above: LogLine, line: LogLine) -> bool:
     if _splits_a_word(above.message, line.message):
         return True
     if (
-        line.role in (Role.FRAME, Role.RULE, Role.WRAPPER)
-        or line.role >= Role.CAUSE
+        line.role in (LineRole.FRAME, LineRole.RULE, LineRole.WRAPPER)
+        or line.role >= LineRole.CAUSE
         or line.indent > above.indent
     ):
         return False
@@ -39,7 +39,7 @@ def mend(above: LogLine, line: LogLine) -> None:
     above.message += line.message
     above.last, above.width = line.number, line.width
     line.last = 0  # This marks it as no longer a line of its own.
-    above.role = max(above.role, role_of(above.message)) if above.role != Role.FRAME else above.role
+    above.role = max(above.role, role_of(above.message)) if above.role != LineRole.FRAME else above.role
 
 
 def _ends(above: str, below: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 
-class AccountRole(models.TextChoices):
+class Role(models.TextChoices):
     """Each role can do all that those before it can."""
 
     READER = "reader"
@@ -18,9 +18,9 @@ class AccountRole(models.TextChoices):
 
 _EDITING = {"kb.change_bug", "kb.add_run"}
 _PERMISSIONS: dict[str, set[str]] = {
-    AccountRole.READER: set(),
-    AccountRole.EDITOR: _EDITING,
-    AccountRole.QA: _EDITING | {"kb.add_verification"},
+    Role.READER: set(),
+    Role.EDITOR: _EDITING,
+    Role.QA: _EDITING | {"kb.add_verification"},
 }
 
 
@@ -28,11 +28,11 @@ class UserManager(auth.UserManager["User"]):
     use_in_migrations = False
 
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
-        return super().create_superuser(*args, role=AccountRole.ADMINISTRATOR, **fields)
+        return super().create_superuser(*args, role=Role.ADMINISTRATOR, **fields)
 
 
 class User(auth.AbstractUser):
-    role = models.CharField(max_length=20, choices=AccountRole, default=AccountRole.READER)
+    role = models.CharField(max_length=20, choices=Role, default=Role.READER)
     reads_restricted = models.BooleanField(
         "reads restricted records", default=False, help_text="Administrators always do."
     )
@@ -55,7 +55,7 @@ class User(auth.AbstractUser):
         return self.get_full_name() or self.username
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.is_staff = self.is_superuser = self.role == AccountRole.ADMINISTRATOR
+        self.is_staff = self.is_superuser = self.role == Role.ADMINISTRATOR
         may_switch = "is_active" in (kwargs.get("update_fields") or ["is_active"])
         with transaction.atomic():
             # Reactivating ends access too, in case the account was deactivated without this method.
@@ -75,7 +75,7 @@ class User(auth.AbstractUser):
         """Permissions follow from the account's own row, so asking costs no query."""
         if not self.is_active:
             return False
-        if self.role == AccountRole.ADMINISTRATOR:
+        if self.role == Role.ADMINISTRATOR:
             return True
         return self.reads_restricted if perm == "kb.view_restricted" else perm in _PERMISSIONS[self.role]
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from kb.logs.failures import Failure
 from kb.logs.lines import LogLine
 from kb.logs.parsed_log import ParsedLog
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.terms import Ids, Terms, Words, pair_ids, places_of
 from kb.search.index.rarity import Rarity
 
@@ -140,12 +140,14 @@ class Paste:
 
         Whoever pastes a few lines means them as one.
         """
-        lines_with_text = [line for line in log.others if line.role not in (Role.BLANK, Role.BOUNDARY)]
+        lines_with_text = [
+            line for line in log.others if line.role not in (LineRole.BLANK, LineRole.BOUNDARY)
+        ]
         if lines_with_text and not self.passages:
             self.passages = [Passage(Failure(lines_with_text, is_error=False), log)]
         elif len(lines_with_text) <= _FEW_LINES and not any(passage.is_failure for passage in self.passages):
             for passage in self.passages:
-                passage.failure.is_error = passage.failure.lines[0].role == Role.SUSPECT
+                passage.failure.is_error = passage.failure.lines[0].role == LineRole.SUSPECT
 
 
 def _distinct_passages(logs: Sequence[ParsedLog]) -> list[Passage]:

@@ -183,7 +183,9 @@ def test_filters_agree_with_verdicts_on_random_bugs(listed):
         }
         assert set(listed(version=version)) == has, version
         if "nightly" not in version and "vendor" not in version:
-            free = having(version, "fixed", "not_affected")
+            verdicts = verdicts_for(bugs, version, AnonymousUser())
+            failed_later = {bug.external_id for bug in bugs if verdicts[bug.pk].fix_failed_later}
+            free = having(version, "fixed", "not_affected") - failed_later
             expected = {
                 "new": has - had,
                 "remains": had & has,

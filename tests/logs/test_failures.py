@@ -208,6 +208,7 @@ def test_an_exit_status_with_nothing_before_it_is_the_failure():
         "e79bb959ec00: Already exists",
         "# FAIL:  0",
         "# ERROR: 0",
+        "Bestanden! : Fehler: 0, erfolgreich: 5",
         "host: x86_64-unknown-linux-gnu",
     ],
 )

@@ -100,6 +100,12 @@ def test_junit_gets_the_known_bug_once_however_often_it_is_annotated(run_match, 
     assert run_match(path, "--format=junit") == (4, path.read_text())
 
 
+def test_junit_is_written_without_its_secrets(run_match, tmp_path):
+    (path := tmp_path / "junit.xml").write_text(junit("Error: login refused for password=tr0ub4dor-3x"))
+    written = run_match(path, "--format=junit")[1]
+    assert ("login refused" in written, "tr0ub4dor" in written) == (True, False)
+
+
 def test_all_the_files_are_one_run(run_match, folder):
     arguments = (folder, "--record", "--name=e2e", "--build=4.9.17", "--platform=aws")
     assert "Recorded as a failed run" in run_match(*arguments)[1]

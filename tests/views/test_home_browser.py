@@ -84,10 +84,10 @@ def test_reload_keeps_the_answer_and_a_corrected_version(home, how):
     }[how]()
     expect(home.locator(VERDICT)).to_contain_text("4.9.17: affected")
     check(home, "4.11.20")
-    expect(home.locator(VERDICT)).to_contain_text("Possible regression")
+    expect(home.locator(VERDICT)).to_contain_text("4.11.20: fixed")
 
     home.reload()
-    expect(home.locator(VERDICT)).to_contain_text("Possible regression")
+    expect(home.locator(VERDICT)).to_contain_text("4.11.20: fixed")
     expect(home.get_by_label("Your version")).to_have_value("4.11.20")
     assert "route_table" not in home.url
 
@@ -176,7 +176,7 @@ def test_a_version_that_is_checked_holds_for_the_edited_paste(home):
     paste(home, ROUTE_TABLE)
     home.locator("#text").fill(ON_4_9)
     check(home, "4.11.20")
-    expect(home.locator(VERDICT)).to_contain_text("Possible regression")
+    expect(home.locator(VERDICT)).to_contain_text("4.11.20: fixed")
 
 
 def test_after_a_reload_the_files_are_asked_for_and_the_version_waits(home):
@@ -187,7 +187,7 @@ def test_after_a_reload_the_files_are_asked_for_and_the_version_waits(home):
     expect(home.get_by_role("alert")).to_contain_text("Drop them again")
     expect(home.locator(VERDICT)).to_be_hidden()
     drop(home, install=ON_4_9)
-    expect(home.locator(VERDICT)).to_contain_text("Possible regression")
+    expect(home.locator(VERDICT)).to_contain_text("4.11.20: fixed")
 
 
 def test_several_chosen_files_go_up_as_one_form_with_progress(home, tmp_path):
@@ -238,7 +238,7 @@ def test_a_failed_check_leaves_no_verdict_of_the_version_before(home, fail):
 
     home.unroute("**/")
     home.get_by_role("button", name="Check my version").click()
-    expect(home.locator(VERDICT)).to_contain_text("Possible regression")
+    expect(home.locator(VERDICT)).to_contain_text("4.11.20: fixed")
     expect(home.get_by_role("alert")).to_have_count(0)
 
 

@@ -1,47 +1,49 @@
 """Compilers, linkers and linters: gcc, clang, MSVC, C#, TypeScript, javac, Kotlin, Go, Rust and ESLint."""
 
 from kb.logs.formats.rule import Rule
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 _PLACE = r"(?:[A-Z]:)?[^\s:]++(?::\d++){1,2}"
 
 RULES = [
     Rule(
-        Role.WRAPPER,
+        LineRole.WRAPPER,
         "ld returned|linker command|symbol(s)",
         r"ld: symbol\(s\) not found|\S++ (?:fatal )?error: (?:ld returned|linker command)",
     ),
     Rule(
-        Role.WRAPPER, "terminated.|errors generated|error generated", r"compilation term|.*errors? generated"
+        LineRole.WRAPPER,
+        "terminated.|errors generated|error generated",
+        r"compilation term|.*errors? generated",
     ),
-    Rule(Role.WRAPPER, "could not compile", r"error: [Cc]ould not compile `"),
-    Rule(Role.WRAPPER, "failed to run custom", r"error: failed to run custom build command"),
-    Rule(Role.WRAPPER, "didn't exit succ", r"(?:error: )?[Pp]rocess didn't exit successfully"),
-    Rule(Role.WRAPPER, "linking with", r"error: linking with \S++ failed"),
-    Rule(Role.WRAPPER, "unexpected panic", r"error: internal compiler error: unexpected panic"),
-    Rule(Role.WRAPPER, "treated as errors", r".*warnings being treated as errors"),
-    Rule(Role.WRAPPER, " error", r"Found \d++ errors?\b|\d++ Error\(s\)|. \d++ problems? \("),
+    Rule(LineRole.WRAPPER, "could not compile", r"error: [Cc]ould not compile `"),
+    Rule(LineRole.WRAPPER, "failed to run custom", r"error: failed to run custom build command"),
+    Rule(LineRole.WRAPPER, "didn't exit succ", r"(?:error: )?[Pp]rocess didn't exit successfully"),
+    Rule(LineRole.WRAPPER, "linking with", r"error: linking with \S++ failed"),
+    Rule(LineRole.WRAPPER, "unexpected panic", r"error: internal compiler error: unexpected panic"),
+    Rule(LineRole.WRAPPER, "treated as errors", r".*warnings being treated as errors"),
+    Rule(LineRole.WRAPPER, " error", r"Found \d++ errors?\b|\d++ Error\(s\)|. \d++ problems? \("),
     Rule(
-        Role.WARNING,
+        LineRole.WARNING,
         "warning",
         r"(?:(?!.*\berror:.*arning).{0,300}?[:\])\d] ++|\W*+)(?:[Ww]arning|WARNING)(?: ?\[?[A-Z]*+\d++\]?)?(?::|(?<=warning) [ -])",
     ),
     Rule(
-        Role.ASIDE,
+        LineRole.ASIDE,
         "note:|in function|in member|in instan",
         r".{0,300}?: (?:note:|[Ii]n (?:function|member|instan))",
     ),
     Rule(
-        Role.DIAGNOSTIC,
+        LineRole.DIAGNOSTIC,
         "undefined|multiple def|cannot find -l|duplicate symbol",
         r"(?:.*: )?(?:undefined (?:reference to|symbol)|multiple definition of|cannot find -l|duplicate symbol)"
         r"|Undefined symbols",
     ),
-    Rule(Role.DIAGNOSTIC, "ld: ", r"(?:\S*[/-])?(?:l?ld|gold): (?!warning|note)"),
-    Rule(Role.DIAGNOSTIC, "e: /|e: file:", r"e: (?:file:)?/\S++"),
-    Rule(Role.DIAGNOSTIC, ".go:", r"[\w./-]+\.go:\d++:\d++: "),
-    Rule(Role.DIAGNOSTIC, ".java:[", r"\S+\.java:\[\d++(?:,\d++)?\] (?!.*(?:deprecat|unchecked))"),
-    Rule(Role.DIAGNOSTIC, "✖", r"\d++:\d++ ++✖"),
-    Rule(Role.DIAGNOSTIC, ".py:", rf"{_PLACE}: [A-Z]{{1,4}}\d{{3,4}}\b"),
-    Rule(Role.DIAGNOSTIC, "error in ", r"ERROR in \S"),
+    Rule(LineRole.DIAGNOSTIC, "ld: ", r"(?:\S*[/-])?(?:l?ld|gold): (?!warning|note)"),
+    Rule(LineRole.DIAGNOSTIC, "e: /|e: file:", r"e: (?:file:)?/\S++"),
+    Rule(LineRole.DIAGNOSTIC, ".go:", r"[\w./-]+\.go:\d++:\d++: "),
+    Rule(LineRole.DIAGNOSTIC, ".java:[", r"\S+\.java:\[\d++(?:,\d++)?\] (?!.*(?:deprecat|unchecked))"),
+    Rule(LineRole.DIAGNOSTIC, "✖", r"\d++:\d++ ++✖"),
+    Rule(LineRole.DIAGNOSTIC, ".py:", rf"{_PLACE}: [A-Z]{{1,4}}\d{{3,4}}\b"),
+    Rule(LineRole.DIAGNOSTIC, "error in ", r"ERROR in \S"),
 ]

@@ -16,12 +16,12 @@ from kb.logs.formats import (
     wording,
 )
 from kb.logs.frames import frame_of
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.text_cache import TextCache
 
 # The first rule that matches decides, so particular tools come before the general wording.
-_COMMANDS = [rule for rule in system.RULES if rule.role == Role.COMMAND]
-_ERRNO = [rule for rule in system.RULES if rule.role == Role.COMPLAINT]
+_COMMANDS = [rule for rule in system.RULES if rule.role == LineRole.COMMAND]
+_ERRNO = [rule for rule in system.RULES if rule.role == LineRole.COMPLAINT]
 RULES = [
     *_COMMANDS,
     *ci_systems.RULES,
@@ -30,7 +30,7 @@ RULES = [
     *builds.RULES,
     *compilers.RULES,
     *testing.RULES,
-    *(rule for rule in system.RULES if rule.role not in (Role.COMMAND, Role.COMPLAINT)),
+    *(rule for rule in system.RULES if rule.role not in (LineRole.COMMAND, LineRole.COMPLAINT)),
     *runtimes.RULES,
     *wording.RULES,
     *_ERRNO,
@@ -81,22 +81,22 @@ _START = 600
 def _role_of(message: str) -> int:
     """The role of a message, judged without its neighbours. The message must not be indented."""
     if not message:
-        return Role.BLANK
+        return LineRole.BLANK
     if frame_of(message) is not None:
-        return Role.FRAME
+        return LineRole.FRAME
     if shaped := _BY_SHAPE.match(message, 0, _START):
         # A compiler quotes what the linker said as a note.
         quotes_error = (
-            shaped[0].endswith("note:") and role_of(message[shaped.end() :].lstrip()) >= Role.DIAGNOSTIC
+            shaped[0].endswith("note:") and role_of(message[shaped.end() :].lstrip()) >= LineRole.DIAGNOSTIC
         )
-        return Role.DIAGNOSTIC if quotes_error else int(getattr(Role, str(shaped.lastgroup)))
+        return LineRole.DIAGNOSTIC if quotes_error else int(getattr(LineRole, str(shaped.lastgroup)))
     lowered = message.lower()
     found = _FINDER.find_matches_as_indexes(lowered, overlapping=True)
     if not found:
-        return Role.DETAIL if _DETAIL.match(message) else Role.PLAIN
+        return LineRole.DETAIL if _DETAIL.match(message) else LineRole.PLAIN
     numbers = sorted({number for cue, _, _ in found for number in _RULES_OF_CUE[cue]})
     role = next((RULES[n].role for n in numbers if RULES[n].compiled.match(message)), None)
-    if role is not None and role not in (Role.COMPLAINT, Role.TEST, Role.DIAGNOSTIC):
+    if role is not None and role not in (LineRole.COMPLAINT, LineRole.TEST, LineRole.DIAGNOSTIC):
         return role
     has_error_word = any(
         cue < len(_ERROR_WORDS) and _is_error_word_at(start, message, lowered) for cue, start, _ in found
@@ -107,8 +107,8 @@ def _role_of(message: str) -> int:
         and message[0] != "•"
         and wording.only_reports_failure(lowered)
     ):
-        return Role.BANNER if message.endswith(":") or lowered.endswith("failing") else Role.WRAPPER
-    if role in (Role.TEST, Role.DIAGNOSTIC):
+        return LineRole.BANNER if message.endswith(":") or lowered.endswith("failing") else LineRole.WRAPPER
+    if role in (LineRole.TEST, LineRole.DIAGNOSTIC):
         return role
     return _unmarked_role(message, complains=role is not None, has_error_word=has_error_word)
 
@@ -124,10 +124,10 @@ def _unmarked_role(message: str, *, complains: bool, has_error_word: bool) -> in
     """The role of a line that no tool's rule marks as an error, judged by its wording alone."""
     if (complains or has_error_word) and not _SOURCE_CODE.match(message):
         if complains or wording.COMPLAINT.match(message, 0, _START):
-            return Role.WARNING if wording.CARRIES_ON.match(message) else Role.COMPLAINT
+            return LineRole.WARNING if wording.CARRIES_ON.match(message) else LineRole.COMPLAINT
         if not _DETAIL.match(message):
-            return Role.SUSPECT
-    return Role.DETAIL if _DETAIL.match(message) else Role.PLAIN
+            return LineRole.SUSPECT
+    return LineRole.DETAIL if _DETAIL.match(message) else LineRole.PLAIN
 
 
 def _is_error_word_at(start: int, message: str, lowered: str) -> bool:

@@ -1,7 +1,7 @@
 """Shells, the kernel, systemd, Ansible and Kubernetes."""
 
 from kb.logs.formats.rule import Rule
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 _ERRNO_TEXTS = (
     "no such file or directory|permission denied|no space left on device|operation not permitted|broken pipe|"
@@ -19,29 +19,31 @@ _POD_STATES = (
 
 RULES = [
     Rule(
-        Role.COMMAND,
+        LineRole.COMMAND,
         "$ |+ |[command]|# timeout=",
         r"\$ \S|\++ [\w./\[:]|(?:##)?\[command\]|git .* # timeout=",
     ),
     Rule(
-        Role.COMMAND,
+        LineRole.COMMAND,
         "$ |# |:\\",
         r"(?:\(\S++\) )?\[?[\w.-]++@[\w.-]++[: ][^$#]{0,80}[$#] \S|(?:PS )?[A-Z]:\\[^>]*+> ?\w",
     ),
-    Rule(Role.DIAGNOSTIC, "Warning ", r"(?:\S++ ++){0,4}Warning ++[A-Z][a-zA-Z]++ ++\S"),
-    Rule(Role.PLAIN, "normal ", r"(?:\S++ ++){0,4}Normal ++[A-Z][a-zA-Z]++ ++\S"),
+    Rule(LineRole.DIAGNOSTIC, "Warning ", r"(?:\S++ ++){0,4}Warning ++[A-Z][a-zA-Z]++ ++\S"),
+    Rule(LineRole.PLAIN, "normal ", r"(?:\S++ ++){0,4}Normal ++[A-Z][a-zA-Z]++ ++\S"),
     Rule(
-        Role.DIAGNOSTIC, _POD_STATES.lower(), rf"(?:\S++ ++){{1,2}}\d++/\d++ ++(?:Init:)?(?:{_POD_STATES})\s"
+        LineRole.DIAGNOSTIC,
+        _POD_STATES.lower(),
+        rf"(?:\S++ ++){{1,2}}\d++/\d++ ++(?:Init:)?(?:{_POD_STATES})\s",
     ),
-    Rule(Role.DIAGNOSTIC, "failed!|unreachable!|failed: [", r"(?:fatal|failed): \[[^\]]++\]"),
-    Rule(Role.WRAPPER, "unreachable=", r"\S++ ++: ok=.*(?:failed|unreachable)=[1-9]"),
-    Rule(Role.PLAIN, "task [", r"(?:TASK|PLAY) \["),
+    Rule(LineRole.DIAGNOSTIC, "failed!|unreachable!|failed: [", r"(?:fatal|failed): \[[^\]]++\]"),
+    Rule(LineRole.WRAPPER, "unreachable=", r"\S++ ++: ok=.*(?:failed|unreachable)=[1-9]"),
+    Rule(LineRole.PLAIN, "task [", r"(?:TASK|PLAY) \["),
     Rule(
-        Role.WRAPPER,
+        LineRole.WRAPPER,
         "failed with result|main process exited",
         r"\S++ (?:Failed with result|Main process exited)",
     ),
-    Rule(Role.DIAGNOSTIC, "killed", r"(?:.*(?:line \d++: ++\d++|:) )?Killed\b"),
-    Rule(Role.COMPLAINT, _ERRNO_TEXTS, rf"(?i).*(?:{_ERRNO_TEXTS})"),
-    Rule(Role.COMPLAINT, ": line ", r"\S+: line \d++: "),
+    Rule(LineRole.DIAGNOSTIC, "killed", r"(?:.*(?:line \d++: ++\d++|:) )?Killed\b"),
+    Rule(LineRole.COMPLAINT, _ERRNO_TEXTS, rf"(?i).*(?:{_ERRNO_TEXTS})"),
+    Rule(LineRole.COMPLAINT, ": line ", r"\S+: line \d++: "),
 ]

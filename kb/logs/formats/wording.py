@@ -3,7 +3,7 @@
 import re
 
 from kb.logs.formats.rule import Rule
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 _GIVES_UP = "failed to|unable to|cannot|can't|can not|could not|couldn't|did not|timed out"
 _STATES = (
@@ -22,27 +22,31 @@ _TRANSLATED = "fehler|erreur|errore|erro|fout|błąd|hata|chyba|Ошибка|о�
 _CLAUSE = r"(?:\W*+|.*?(?:[:\]=,;] *+[\"']?| - ))"
 
 RULES = [
-    Rule(Role.PLAIN, "info: |debug: ", r"(?:INFO|DEBUG): (?!.*(?:Exception|Error:))"),
+    Rule(LineRole.PLAIN, "info: |debug: ", r"(?:INFO|DEBUG): (?!.*(?:Exception|Error:))"),
     # The kernel ends a process with 137 when it runs out of memory, which is more than an exit status says.
-    Rule(Role.DIAGNOSTIC, " 137|=137", r"(?i).*\bexit\w*+ (?:with )?(?:exit )?(?:code|status)?[:= ]*+137\b"),
     Rule(
-        Role.WRAPPER,
+        LineRole.DIAGNOSTIC, " 137|=137", r"(?i).*\bexit\w*+ (?:with )?(?:exit )?(?:code|status)?[:= ]*+137\b"
+    ),
+    Rule(
+        LineRole.WRAPPER,
         "exit|returned",
         r"(?i)(?!(?:[^\"'`]*?[a-z]: ){3}|.*(?:failed|unable) to [^:]++: .*: )(?:.*\b(?:exit(?:ed)?|returned|with) (?:with )?(?:a )?(?:non-?zero )?(?:exit |return |error )?"
         r"(?:(?:code|status|value(?: was)?)[:= (']*+|(?<=exited with )|(?<=returned ))-?[1-9]\d*+"
         r"(?: exit status| during \S*+)?\W*+$|.*exited with non-?zero)",
     ),
     Rule(
-        Role.DIAGNOSTIC,
+        LineRole.DIAGNOSTIC,
         "error|fatal|panic",
         r"(?:\W*+|.*?(?:[:\]=)] *+|\d ++| - ))(?:[Ff]atal |[Ii]nternal |[Ss]yntax |[Rr]untime )?"
         r"(?:[Ee]rror|ERROR|[Ff]atal|FATAL|PANIC)(?: ?[\[(][\w ]++[\])]| [A-Z-]*+\d++)? ?(?::|  )"
         r"|\W*+(?:[Ee]rror|ERROR) [\w(][^:]{2,80}:\s",
     ),
     Rule(
-        Role.DIAGNOSTIC, _TRANSLATED, rf"(?i)(?:.*[:\])] ?)?(?:{_TRANSLATED})(?: [A-Z]++\d++)? ?[:\uff1a] ?\S"
+        LineRole.DIAGNOSTIC,
+        _TRANSLATED,
+        rf"(?i)(?:.*[:\])] ?)?(?:{_TRANSLATED})(?: [A-Z]++\d++)? ?[:\uff1a] ?[^\s\d]",
     ),
-    Rule(Role.DIAGNOSTIC, "sqlstate|ora-", r"(?:.*\s)?(?:SQLSTATE\[\w{5}\]|ORA-\d{5}):"),
+    Rule(LineRole.DIAGNOSTIC, "sqlstate|ora-", r"(?:.*\s)?(?:SQLSTATE\[\w{5}\]|ORA-\d{5}):"),
 ]
 
 # A complaint gives up ("cannot open …"), says "failed with …", or chains reasons with colons.

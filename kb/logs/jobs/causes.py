@@ -9,7 +9,7 @@ from kb.logs.failures import Failure
 from kb.logs.jobs.steps import Step, Steps
 from kb.logs.jobs.weights import BLAME
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 # An error this many lines from a step's last output counts as being at its end.
 _NEAR = 10
@@ -92,7 +92,7 @@ def blame_features(causes: Sequence[Failure], failures: Sequence[Failure]) -> li
     for place, failure in enumerate(causes):
         step, first, head = failure.step, failure.lines[0], failure.head
         end = step.failed_at or ends.get(step, step.last)
-        kind = Role.TEST if first.role == Role.TEST else head.role
+        kind = LineRole.TEST if first.role == LineRole.TEST else head.role
         gap = failure.span[0] - causes[place - 1].span[1] if place else failure.span[0]
         features.append(
             {
@@ -102,11 +102,11 @@ def blame_features(causes: Sequence[Failure], failures: Sequence[Failure]) -> li
                 "distance_to_end": log1p(abs(end - failure.span[1])) / 5,
                 "gap_above": log1p(max(gap, 0)) / 5,
                 "first_of_its_kind": ((step, kind) not in seen) * 1.0,
-                "failed_test": (first.role == Role.TEST) * 1.0,
+                "failed_test": (first.role == LineRole.TEST) * 1.0,
                 "only_last_words": failure.is_guess * 1.0,
-                "only_a_name": (head.role == Role.TEST) * 1.0,
-                "exception": (head.role == Role.EXCEPTION) * 1.0,
-                "diagnostic": (head.role == Role.DIAGNOSTIC) * 1.0,
+                "only_a_name": (head.role == LineRole.TEST) * 1.0,
+                "exception": (head.role == LineRole.EXCEPTION) * 1.0,
+                "diagnostic": (head.role == LineRole.DIAGNOSTIC) * 1.0,
                 "unmarked": (not head.is_marked) * 1.0,
                 "ends_in_exit_status": bool(_EXIT_STATUS.search(head.message)) * 1.0,
                 "place": log1p(place) / 3,

@@ -4,7 +4,7 @@ import re
 
 from kb.logs.failures import Failure
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 
 TEST_PASSED = "The test that printed it passed."
 TEST_PASSED_ON_RETRY = "The test passed when it was run again."
@@ -47,7 +47,7 @@ class Survival:
         if len(self._in_step) > _MOST_WAITING:
             del self._in_step[0], self._since_result[:-_MOST_WAITING]
         self._in_step.append(failure)
-        if failure.lines[0].role == Role.TEST or failure.names_no_cause:
+        if failure.lines[0].role == LineRole.TEST or failure.names_no_cause:
             self._is_testing, self._since_result = False, []
         elif self._is_testing:
             self._since_result.append(failure)
@@ -59,12 +59,15 @@ class Survival:
 
     def note_line(self, line: LogLine) -> None:
         """Takes in a line that is part of no failure, and may show that a test passed or a retry worked."""
-        if line.role == Role.PASSED:
+        if line.role == LineRole.PASSED:
             _set_aside(self._since_result, TEST_PASSED)
-        elif line.role == Role.PASSED_ON_RETRY:
+        elif line.role == LineRole.PASSED_ON_RETRY:
             _set_aside(self._in_step, RETRY_WORKED)
-        if line.role in (Role.PASSED, Role.TEST_START):
-            self._is_testing, self._since_result = True, self._since_result * (line.role == Role.TEST_START)
+        if line.role in (LineRole.PASSED, LineRole.TEST_START):
+            self._is_testing, self._since_result = (
+                True,
+                self._since_result * (line.role == LineRole.TEST_START),
+            )
         elif (
             self._in_step
             and line.number - self._in_step[-1].span[1] <= _RETRY_WITHIN

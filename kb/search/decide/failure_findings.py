@@ -7,7 +7,7 @@ from statistics import mode
 
 from kb.logs.failures import Failure
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.words import SHAPE_BITS, words_of
 from kb.search.decide.comparisons import Comparison
 from kb.search.decide.findings import Finding, best_first, of_comparison, with_signatures
@@ -147,7 +147,7 @@ def _main_line(comparison: Comparison) -> int:
 
 
 def _complaints(failure: Failure) -> list[LogLine]:
-    return [line for line in failure.cause_lines if line.role >= Role.SUSPECT] or failure.cause_lines
+    return [line for line in failure.cause_lines if line.role >= LineRole.SUSPECT] or failure.cause_lines
 
 
 def _symptom_words(finding: Finding) -> set[int]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from kb.logs.failures import Failure
 from kb.logs.formats.recognising import role_of
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 
 _COVERED_FROM, _UNRELATED_BELOW = 0.6, 0.4
@@ -58,22 +58,22 @@ def _is_own_complaint(line: LogLine, failure: Failure, bug_words: set[int]) -> b
     What wraps an exception or leads in to one is not, nor is anything in one tool's box. The innermost cause
     is, since it is what went wrong, and so is an error that happened later.
     """
-    if line.role < Role.COMPLAINT or line.role == Role.TEST or line.message.endswith(":"):
+    if line.role < LineRole.COMPLAINT or line.role == LineRole.TEST or line.message.endswith(":"):
         return False
-    if line.role == Role.CAUSE:
-        return line is [each for each in failure.cause_lines if each.role >= Role.CAUSE][-1]
-    if any(each.role == Role.FRAME for each in failure.lines):
+    if line.role == LineRole.CAUSE:
+        return line is [each for each in failure.cause_lines if each.role >= LineRole.CAUSE][-1]
+    if any(each.role == LineRole.FRAME for each in failure.lines):
         return _happened_later(line, failure) and share_held(line, bug_words) < _UNRELATED_BELOW
-    return not line.box and (line.role >= Role.DIAGNOSTIC or line is failure.lines[0])
+    return not line.box and (line.role >= LineRole.DIAGNOSTIC or line is failure.lines[0])
 
 
 def _happened_later(line: LogLine, failure: Failure) -> bool:
     """Whether a complaint was suppressed, was raised by a handler, or follows a trace in its box."""
     above = failure.lines[: failure.lines.index(line)]
-    if line.role == Role.EXCEPTION:
+    if line.role == LineRole.EXCEPTION:
         was_handling = any(each.message.startswith("During handling") for each in above)
         return line.message.startswith("Suppressed:") or (was_handling and line is failure.head)
-    return bool(line.box and above) and above[-1].role == Role.FRAME
+    return bool(line.box and above) and above[-1].role == LineRole.FRAME
 
 
 def _errors_sharing(line: LogLine) -> Iterator[LogLine]:
@@ -82,5 +82,5 @@ def _errors_sharing(line: LogLine) -> Iterator[LogLine]:
     for text in texts if len(texts) > 1 else ():
         part = copy(line)
         part.message, part.role = text, role_of(text)
-        if part.role >= Role.COMPLAINT and len(part.words) > _SHORTEST_COMPLAINT:
+        if part.role >= LineRole.COMPLAINT and len(part.words) > _SHORTEST_COMPLAINT:
             yield part

@@ -9,7 +9,7 @@ import numpy as np
 from kb.logs.failures import Failure
 from kb.logs.formats.subjects import subjects_of
 from kb.logs.lines import LogLine
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.terms import pair_ids
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 from kb.search.index.rarity import Rarity
@@ -85,10 +85,10 @@ class Statement:
         chain = [
             line
             for line in self.failure.cause_lines
-            if line.role in (Role.EXCEPTION, Role.CAUSE) and len(line.words) > 3
+            if line.role in (LineRole.EXCEPTION, LineRole.CAUSE) and len(line.words) > 3
         ]
         places = [n for n, line in enumerate(self.lines) if not chain or line is chain[-1]]
-        complaints = [n for n in places if self.lines[n].role >= Role.SUSPECT] or places
+        complaints = [n for n in places if self.lines[n].role >= LineRole.SUSPECT] or places
         return [n for n in complaints if self.shapes[n] != WordShape.NAME][-5:]
 
     @cached_property

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kb.logs.lines import LogLine
 from kb.logs.reader import read_lines
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.shingles import shingles_of
 from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.logs.terms import TERM, Ids, TermKind, Terms, Words, contains, merge_terms, unique
@@ -99,7 +99,7 @@ def profile_of(
 
 def shingles_in(lines: Sequence[LogLine]) -> Ids:
     """A trace is noticed in any log by its shape, so frames need none."""
-    text = "\n".join([line.message for line in lines if line.role != Role.FRAME])
+    text = "\n".join([line.message for line in lines if line.role != LineRole.FRAME])
     ids = shingles_of(text.encode().lower()).ids[:_SHINGLES_OF_SYMPTOM]
     return np.concatenate([ids, as_whole_symptom(ids)]) if len(ids) == 1 else ids
 

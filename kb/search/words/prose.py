@@ -4,7 +4,7 @@ import re
 import string
 
 from kb.logs.reader import read_lines
-from kb.logs.roles import Role
+from kb.logs.roles import LineRole
 from kb.logs.symptoms import find_symptoms
 from kb.redaction.redact import redact
 from kb.search.words.terms import is_stop_word
@@ -58,7 +58,7 @@ def reads_as_words(text: str) -> bool:
     lines = read_lines(text)
     if _PERSONAL.search(text) and not any(each.is_marked or each.level or each.stamp for each in lines):
         return True
-    is_about_a_file = _ENDS_IN_A_PATH.search(text) and any(each.role >= Role.SUSPECT for each in lines)
+    is_about_a_file = _ENDS_IN_A_PATH.search(text) and any(each.role >= LineRole.SUSPECT for each in lines)
     return not (is_about_a_file or find_symptoms(text))
 
 
