@@ -159,6 +159,7 @@ class _Reader:
         if (steps.current.failed_at or steps.current.clean_up_from) and steps.current not in self._last_words:
             self._close()
             self._last_words[steps.current] = self._output_before(lines[0])
+            steps.current.output_ends_at = number
         if steps.is_echoed(number):
             for line in lines:
                 line.role = LineRole.COMMAND

@@ -188,7 +188,22 @@ def test_a_reason_that_the_system_gives_after_cleaning_up_is_a_cause():
     assert any("took longer" in each for each in causes(start, end))
 
 
-def test_an_error_long_before_a_quiet_end_is_not_the_only_cause():
-    start = "##[group]Run make\n##[endgroup]\nError: the mirror is slow"
-    end = "Coverage is 71%, below 80%\n##[error]Process completed with exit code 1."
-    assert set(causes(start, ROUTINE, end)) == {"Error: the mirror is slow", "Coverage is 71%, below 80%"}
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("##[group]Run make\n##[endgroup]", "##[error]Process completed with exit code 1."),
+        (
+            "[Pipeline] { (Build)",
+            '[Pipeline] { (Ship)\nStage "Ship" skipped due to earlier failure(s)\n'
+            "[Pipeline] { (Declarative: Post Actions)\nERROR: script returned exit code 1",
+        ),
+        (
+            "INFO[2026-01-01T10:00:01Z] Running step test.",
+            "error: wrapped process failed: exit status 1\nINFO[2026-01-01T10:00:09Z] Step test failed after 8s.",
+        ),
+    ],
+    ids=["GitHub Actions", "Jenkins", "Prow"],
+)
+def test_an_error_long_before_a_quiet_end_is_not_the_only_cause(start, end):
+    error, last = "Error: the mirror is slow", "Coverage is 71%, below 80%"
+    assert set(causes(start, error, ROUTINE, last, end)) == {error, last}

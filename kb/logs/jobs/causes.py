@@ -65,8 +65,8 @@ def _causes_of(
     if any(each.head.is_marked or each.frames or each.span[1] >= end for each in own):
         causes = own
         # Where the step went on for long after its last error and then stopped, that error is not why.
-        is_quiet_end = not any(end - _NEAR <= each.span[1] < step.failed_at for each in failures)
-        if step.failed_at and last_words and is_quiet_end and own[-1].span[0] < step.failed_at:
+        is_quiet_end = not any(end - _NEAR <= each.span[1] < step.output_ends_at for each in failures)
+        if step.failed_at and last_words and is_quiet_end and own[-1].span[0] < step.output_ends_at:
             causes.append(Failure(last_words, step, step.name, is_guess=True))
     elif lacks_cause and last_words and (step.failed_at or wrappers):
         causes.append(Failure(last_words, step, step.name, is_guess=True))

@@ -29,6 +29,7 @@ class Step:
     failed_at: int = 0  # The last line that reports its failure.
     # The line from which the step only cleans up, or 0.
     clean_up_from: int = 0
+    output_ends_at: int = 0  # The first line on which the system reports a failure or cleans up.
     reported_at: int = 0  # A system may say why the step failed only after it has cleaned up.
 
     def is_in_clean_up(self, number: int) -> bool:
