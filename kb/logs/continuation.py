@@ -79,7 +79,7 @@ def _is_continued_by(block: Block, line: LogLine, ahead: signs.LinesAhead) -> bo
     if block.in_traceback or role == LineRole.CAUSE:
         return True
     if line.box and line.box == first.box:
-        return line.box != "│" or not (line.message.startswith(("Error: ", "Warning: ")) and not line.indent)
+        return not _opens_next_box(block, line)
     if role == LineRole.TEST:
         # Subtests are indented, and some runners list several tests above the error that they share.
         below = next((each for each in ahead() if each.role != LineRole.TEST), line)
@@ -108,6 +108,15 @@ def _is_continued_by(block: Block, line: LogLine, ahead: signs.LinesAhead) -> bo
         or (not block.gap and signs.is_wrapped(block, line))
         or signs.is_elaboration(block, line, ahead)
         or signs.awaits_frames(block, ahead)
+    )
+
+
+def _opens_next_box(block: Block, line: LogLine) -> bool:
+    """Whether a line with the same mark as those above begins another report: Terraform's, or npm's."""
+    if line.box == "│":
+        return line.message.startswith(("Error: ", "Warning: ")) and not line.indent
+    return line.message.startswith("code ") and any(
+        "complete log" in each.message for each in block.lines[-3:]
     )
 
 

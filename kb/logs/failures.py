@@ -110,9 +110,9 @@ class Failure:
 
     @property
     def headline(self) -> str:
-        """The failure in one line: its head and, if that ends in a colon, the line that completes it."""
+        """The failure in one line: its head and, if that ends in `:` or `=>`, the line that completes it."""
         below = (line for line in self.lines[self.lines.index(self.head) + 1 :] if line.message)
-        rest = next(below, None) if self.head.message.endswith(":") else None
+        rest = next(below, None) if self.head.message.endswith((":", "=>")) else None
         completes_it = rest and rest.role not in (LineRole.FRAME, LineRole.ASIDE)
         return f"{self.head.message} {rest.message}" if rest and completes_it else self.head.message
 

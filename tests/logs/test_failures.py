@@ -101,7 +101,7 @@ FAILURES = {
     ),
     "ansible": (
         'fatal: [web-1]: FAILED! => {"changed": false, "msg": "No package matching \'ngnix\' is available"}',
-        "fatal: [web-1]: FAILED! =>",
+        "fatal: [web-1]: FAILED! => No package matching 'ngnix' is available",
     ),
     "journald": (
         "May 06 07:08:09 node-a backup[77]: fatal: repository is locked by another process",

@@ -47,6 +47,9 @@ OUTPUTS = {
     "printed report": ('<testcase name="total"><failure message="3 is not 4"/></testcase>', "3 is not 4"),
     "in Russian": ("Ошибка: недостаточно прав", "недостаточно"),
     "in German": ("pump.c:14:9: Fehler: »valve« nicht deklariert", "valve"),
+    "black": ("would reformat src/cart.py", "src/cart.py"),
+    "coverage": ('Jest: "global" coverage threshold for lines (80%) not met: 71%', "not met"),
+    "ansible": ('fatal: [web4]: FAILED! => {"changed": false, "msg": "Missing sudo password"}', "Missing sudo"),
     "rspec": ("Failures:\n\n  1) Cart adds up\n     Failure/Error: expect(total).to eq(4)\n\n       expected: 4\n            got: 3\n     # ./spec/cart_spec.rb:4:in `block'\n\n9 examples, 1 failure", "expect(total)"),
     "killed": ("./ship.sh: line 3:   812 Killed                  node build.js", "Killed"),
 }  # fmt: skip

@@ -183,6 +183,21 @@ example.org/gw/metrics.(*Registry).Add(0xc0001, 0x2)
         ("SQLSTATE[42000]: Syntax error or access violation: 1071 The key was refused", "1071", "1061"),
         ("error[E0282]: type annotations needed for `Box<_>`", "Box", "Vec"),
         ("src/pump.c:14:9: error: use of undeclared identifier 'valve'", "valve", "drain"),
+        (
+            "cart.rb:17:in `total': undefined method `currency' for nil (NoMethodError)",
+            "currency",
+            "discount",
+        ),
+        (
+            'Error: Deployment "api" is invalid: spec.selector: field is immutable',
+            "spec.selector",
+            "metadata.uid",
+        ),
+        (
+            "npm error code ENOTEMPTY\nnpm error syscall rename\nnpm error A complete log of this run",
+            "ENOTEMPTY",
+            "EACCES",
+        ),
         (GO_CRASH, "metrics.(*Registry).Add", "session.(*Store).Put"),
         (
             LEASE.format("a-1"),

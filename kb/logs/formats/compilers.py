@@ -45,5 +45,14 @@ RULES = [
     Rule(LineRole.DIAGNOSTIC, ".java:[", r"\S+\.java:\[\d++(?:,\d++)?\] (?!.*(?:deprecat|unchecked))"),
     Rule(LineRole.DIAGNOSTIC, "✖", r"\d++:\d++ ++✖"),
     Rule(LineRole.DIAGNOSTIC, ".py:", rf"{_PLACE}: [A-Z]{{1,4}}\d{{3,4}}\b"),
+    # Formatters and coverage checks fail a job without the word "error".
+    Rule(
+        LineRole.COMPLAINT,
+        "would reformat|style issues found",
+        r"[Ww]ould reformat:? \S|Code style issues found",
+    ),
+    Rule(
+        LineRole.COMPLAINT, "threshold", r"(?i).*(?:coverage threshold .* not met|does not meet .*threshold)"
+    ),
     Rule(LineRole.DIAGNOSTIC, "error in ", r"ERROR in \S"),
 ]

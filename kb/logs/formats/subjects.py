@@ -21,13 +21,15 @@ _BEFORE = (
     *("unable to locate package", "no match for argument:", "nothing provides", "could not find gem"),
     *("no matching distribution found for", "satisfies the requirement", "no matching version found for"),
     *("there is no package called", "classnotfoundexception:", "noclassdeffounderror:", "command not found:"),
+    *("undefined method", "undefined local variable or method", "uninitialized constant", "(reading"),
+    *("call to undefined function", "undefined array key", "undefined index:"),
     *("cannot open include file:", "undefined reference to", "cannot find -l", "library not found for -l"),
 )
 # The name stands before one of these.
 _AFTER = (
     *(": command not found", ": not found", ": executable file not found", " is not recognized as"),
     *(".h: no such file", ".hpp: no such file", " file not found", " was not found in the pkg-config"),
-    " is not defined",
+    *(" is not defined", ": field is immutable", ": invalid value:", ": required value"),
 )
 # This takes the first symbol that a compiler quotes in an error about a line of source.
 _QUOTED_SYMBOL = re.compile(
