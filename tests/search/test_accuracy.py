@@ -198,6 +198,7 @@ example.org/gw/metrics.(*Registry).Add(0xc0001, 0x2)
             "ENOTEMPTY",
             "EACCES",
         ),
+        ("Main.java:9: error: package org.slf4j does not exist", "org.slf4j", "com.google.gson"),
         (GO_CRASH, "metrics.(*Registry).Add", "session.(*Store).Put"),
         (
             LEASE.format("a-1"),

@@ -17,7 +17,7 @@ _IDENTIFYING = (WordShape.IDENTIFIER, WordShape.CODE)
 
 
 def measure_agreement(alignment: Alignment, title: set[int]) -> dict[str, float]:
-    """The features of a comparison, from 0 to 1. docs/matching.md describes each.
+    """The features of a comparison, each from 0 to about 1.
 
     `title` holds the ids of the words in the bug's title.
     """
