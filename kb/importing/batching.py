@@ -7,13 +7,12 @@ from kb.limits import LOG_LIMIT
 from kb.records import Advisory, PlatformRecord, ProductRecord, Record
 from kb.sources.entries import Entry
 from kb.sources.files import FileStart
-from kb.sources.plain.exported import SecretFingerprint
 
 _BATCH_COUNT = BATCH
 _BATCH_LENGTH = LOG_LIMIT
 # Each entry with the name of its file.
 Batch = list[tuple[str, Entry]]
-Shared = ProductRecord | PlatformRecord | SecretFingerprint
+Shared = ProductRecord | PlatformRecord
 
 
 def shared_in(entries: Sequence[Entry]) -> list[Shared]:

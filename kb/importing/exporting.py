@@ -6,19 +6,16 @@ from django.db.models import Prefetch, Q
 
 from kb.batches import BATCH
 from kb.models import Bug, BugErratum, Erratum, Platform, Product
-from kb.models.visibility import Viewer, sees_restricted
+from kb.models.visibility import Viewer
 from kb.records import Advisory, BugKey, PlatformRecord, ProductRecord, ReleaseRecord
 from kb.sources.entries import Knowledge
 from kb.versions import Scheme
 from kb.writing.catalog import details_of
-from kb.writing.exported_history import exported_records, fingerprints
+from kb.writing.exported_history import exported_records
 
 
 def all_knowledge(viewer: Viewer) -> Iterator[Knowledge]:
     """Products, platforms and errata come only where the bugs' own records would leave something out."""
-    # A fingerprint lets a weak secret be guessed, so it is as private as a restricted bug.
-    if sees_restricted(viewer):
-        yield from fingerprints()
     yield from _products()
     for platform in Platform.objects.exclude(aliases=[]):
         yield PlatformRecord(name=platform.name, aliases=platform.aliases)

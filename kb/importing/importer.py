@@ -10,7 +10,7 @@ from kb.importing.batching import Batch, Shared, advisories_in, batches_of, shar
 from kb.importing.id_clashes import IdClash
 from kb.importing.likely_duplicates import find_likely_duplicate
 from kb.importing.markdown_pages import with_pages_as_records
-from kb.importing.planning import ADMINISTRATORS_ONLY, Arrival, Plan
+from kb.importing.planning import Arrival, Plan
 from kb.importing.preparing import Preparation, prepared
 from kb.importing.results import Imported, Result, SavedBug, Totals
 from kb.models import Bug, Erratum
@@ -21,9 +21,8 @@ from kb.search.analyses import Analyses
 from kb.sources.addresses import is_digest
 from kb.sources.entries import Entry, Refusal, TrackerReport
 from kb.sources.files import FileStart
-from kb.sources.plain.exported import SecretFingerprint
 from kb.writing import Author, Outcome, merge, store_advisory
-from kb.writing.exported_history import adopt_past, store_fingerprint
+from kb.writing.exported_history import adopt_past
 from kb.writing.products import NameTakenError, apply_release_notes, store_platform, store_product
 from kb.writing.visible import hidden_errata
 from kb.writing.writer import store_cleaned
@@ -88,7 +87,7 @@ class Importer:
         advisories = deque(advisories_in(entries))
         while shared is None or plan.records or advisories:
             with self._writer.turn(min(len(plan.records), self._writer.slice)):
-                # These come first, since aliases, schemes and purges decide how bugs are stored.
+                # These come first, since aliases and schemes decide how bugs are stored.
                 if shared is None or self.dry_run:
                     shared = [self._store_shared(each) for each in shared_in(entries)]
                     shared += self._bugs_fixed_by(shared, plan)
@@ -126,10 +125,6 @@ class Importer:
             yield result
 
     def _store_shared(self, record: Shared) -> Result:
-        if isinstance(record, SecretFingerprint):
-            if not self.viewer.has_perm("kb.administer"):
-                return Refusal("A purged secret", ADMINISTRATORS_ONLY)
-            return Imported(record, store_fingerprint(record))
         try:
             return Imported(
                 record, store_product(record) if isinstance(record, ProductRecord) else store_platform(record)

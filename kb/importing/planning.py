@@ -24,7 +24,7 @@ from kb.writing.exported_history import read_edits
 from kb.writing.references import bugs_by_key
 from kb.writing.rows import heirs_of
 
-ADMINISTRATORS_ONLY = "Only an administrator can import another base's edits, merges and purges."
+_ADMINISTRATORS_ONLY = "Only an administrator can import another base's edits and merges."
 
 
 class Arrival(NamedTuple):
@@ -167,7 +167,7 @@ class Plan:
             read_edits(exported)
             self.exported[exported.key] = exported
         else:
-            self._refuse(exported, f"{ADMINISTRATORS_ONLY} The bug comes without them.")
+            self._refuse(exported, f"{_ADMINISTRATORS_ONLY} The bug comes without them.")
 
     def _refuse(self, record: Record, cause: str) -> None:
         self.refusals.append(Refusal(" ".join(record.key), cause))

@@ -7,7 +7,6 @@ from pydantic import ValidationError
 
 from kb.record_errors import sentences
 from kb.records import Advisory, Key, Name, Plain, PlatformRecord, ProductRecord, Record, Text
-from kb.sources.plain.exported import SecretFingerprint
 
 Arguments = ParamSpec("Arguments")
 # Starts the key of a comment whose number in the tracker is unknown. Its position follows.
@@ -55,7 +54,7 @@ class Refusal(NamedTuple):
         return f"{self.place}: {self.cause}"
 
 
-Knowledge: TypeAlias = Record | Advisory | ProductRecord | PlatformRecord | SecretFingerprint
+Knowledge: TypeAlias = Record | Advisory | ProductRecord | PlatformRecord
 Entry: TypeAlias = Knowledge | Page | AllPagesRead | Refusal
 # What reading a document raises when it is not shaped as its kind should be.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError)

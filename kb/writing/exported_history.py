@@ -1,4 +1,4 @@
-"""Carries people's edits, merges and purges from one base to another, through an export."""
+"""Carries people's edits and merges from one base to another, through an export."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from pydantic_core import to_jsonable_python
 
 from kb.models import Bug, BugLink, Change
-from kb.models.history import MergedBug, PurgedSecret
+from kb.models.history import MergedBug
 from kb.models.visibility import Viewer
 from kb.records import BugKey, Record
 from kb.sources.entries import SourceError
-from kb.sources.plain.exported import ExportedBug, HandEdit, SecretFingerprint
+from kb.sources.plain.exported import ExportedBug, HandEdit
 from kb.writing.history import FieldChange, edits_by_hand, is_restricted
 from kb.writing.parts import LISTS, SCALARS, records_of
 from kb.writing.purged import scrubber
 from kb.writing.references import bugs_by_key
 from kb.writing.rows import heirs_of, writing
 from kb.writing.visible import visible_part
-from kb.writing.writer import Outcome
 
 # No import changes a verification, so none needs protecting.
 _EDITABLE = frozenset({*SCALARS, *LISTS}) - {"verifications"}
@@ -92,15 +91,3 @@ def _adopt_edits(bug: Bug, exported: ExportedBug, *, is_new: bool) -> None:
     if (latest := max((change.revision for change in adopted), default=0)) > bug.revision:
         bug.revision = latest
         bug.save(update_fields=["revision"])
-
-
-def fingerprints() -> Iterator[SecretFingerprint]:
-    for row in PurgedSecret.objects.order_by("pk").values():
-        yield SecretFingerprint.model_validate(row | {"name": row["digest"]})
-
-
-def store_fingerprint(fingerprint: SecretFingerprint) -> Outcome:
-    with writing():
-        details = fingerprint.model_dump(exclude={"name"})
-        _, is_new = PurgedSecret.objects.get_or_create(digest=fingerprint.name, defaults=details)
-    return Outcome.CREATED if is_new else Outcome.UNCHANGED

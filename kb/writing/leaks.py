@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import Prefix
 
@@ -12,6 +13,7 @@ _CUT = re.compile(r"…|\.\.\.|$", re.MULTILINE)
 _SURE_FRAGMENT = 6
 # A shorter fragment, or one with no ellipsis, must follow the same text as a whole copy does.
 _SHORTEST_FRAGMENT, _LEAD_IN = 4, 30
+SHORTEST, LONGEST = len(MARKER), 10_000
 
 
 class Leak:
@@ -51,6 +53,26 @@ class Leak:
                 pieces += [text[done:start], marker]
                 done = start + length
         return "".join([*pieces, text[done:]])
+
+
+def replaced_by_markers(marked: str, text: str) -> Iterator[str]:
+    """What `text` has at the places where `marked` has a marker. A place is told by the text around it."""
+    pieces = marked.split(MARKER)
+    for before, after in {(one[-_LEAD_IN:], other[:_LEAD_IN]) for one, other in pairwise(pieces)}:
+        # With little text to go by, the marker is at the start, and so must the secret be.
+        is_anywhere = before and len(before + after) >= _LEAD_IN
+        for place in _places(text, before) if is_anywhere else [0] * text.startswith(before):
+            rest = text[place + len(before) : place + len(before) + LONGEST + len(after)]
+            # Where a marker ends the text, more may have been written since, so only one word is taken.
+            word = "".join(rest.split(maxsplit=1)[:1])
+            secret = rest[: max(rest.find(after, 1), 0)] if after else word
+            if (
+                before + after
+                and len(secret) >= SHORTEST
+                and not (before and before in secret)
+                and MARKER not in secret
+            ):
+                yield secret
 
 
 def _without_ends(text: str, spelling: str, marker: str) -> str:

@@ -22,13 +22,12 @@ from kb.models.words import WordCount, WordEntry
 from kb.records import Record
 from kb.writing import derived
 from kb.writing.history import Author, FieldChange
-from kb.writing.leaks import MARKER, Leak
+from kb.writing.leaks import LONGEST, MARKER, SHORTEST, Leak
 from kb.writing.parts import records_of
 from kb.writing.purged import remember
 from kb.writing.rows import writing
 from kb.writing.vacuum import erase_old_rows
 
-SHORTEST, LONGEST = len(MARKER), 10_000
 _ROWS_AT_ONCE = 50  # One may hold a whole log.
 _NO_SECRET = "That text is part of how records are stored, so nothing was purged."
 _SPARED = (User, PurgedSecret, SearchEntry, WordEntry, WordCount)

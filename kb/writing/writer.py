@@ -12,7 +12,7 @@ from kb.writing.catalog import Catalog
 from kb.writing.history import Author, FieldChange, applied, differences, edits_by_hand
 from kb.writing.merged_record import absorbed
 from kb.writing.parts import bug_columns, records_of
-from kb.writing.purged import purged_secrets, scrubber
+from kb.writing.purged import purged_secrets, scrubber, with_purges_kept
 from kb.writing.reconciling import (
     alters_verification,
     canonical,
@@ -82,7 +82,7 @@ def _store(
     changes: ChangesByBug = {}
     for key, bug in (bugs | created).items():
         before = stored.get(key)
-        stated = _allowed(before, incoming[key], author)
+        stated = with_purges_kept(before, _allowed(before, incoming[key], author))
         after = canonical(reconciled(before, stated, edits[bug.pk]) if before else stated, catalog)
         after = noted.added_to(after, edits[bug.pk], catalog)
         if before and key in bugs:
@@ -102,9 +102,8 @@ def _allowed(stored: Record | None, incoming: Record, author: Author) -> Record:
 def _enrich(heir_id: int, record: Record, author: Author, catalog: Catalog) -> Stored:
     """Import a report whose bug was merged into another."""
     bug, before = current(heir_id)
-    after = reconciled(
-        before, _allowed(before, absorbed(before, record), author), edits_by_hand([bug])[bug.pk]
-    )
+    stated = with_purges_kept(before, _allowed(before, absorbed(before, record), author))
+    after = reconciled(before, stated, edits_by_hand([bug])[bug.pk])
     changes = revise(bug, before, canonical(after, catalog), catalog)
     write(changes, author, catalog)
     return _stored(bug, changes)

@@ -203,19 +203,46 @@ def test_edit_made_in_the_new_base_outlasts_the_export(export, load):
     assert Bug.objects.get().title == "Newer"
 
 
-def test_public_export_has_no_private_edit_or_fingerprint(export):
+def test_public_export_has_no_private_edit(export):
     assert "Ours" in export["public"]
     assert "hush" not in export["public"]
-    assert "purged_secret" not in export["public"]
-    assert SECRET not in export["all"]
 
 
-def test_only_an_administrator_imports_edits_and_purges(export, client_of):
+def test_an_export_holds_nothing_to_guess_a_purged_secret_from(load, command):
+    remember([SECRET], "administrator")
+    load({"id": "1", "title": "Hangs", "body": f"It logs {SECRET}"})
+    (line,) = command("export_bugs").out.splitlines()
+    digest, salt = PurgedSecret.objects.values_list("digest", "salt").get()
+    assert not any(each in line for each in (SECRET, digest, salt))
+
+
+@pytest.mark.parametrize(
+    ("stored", "arriving"),
+    [
+        ("It logs @", "It logs @\nEdit: on AWS too"),
+        ("@ is what it logs", "@ is what it logs, twice: @"),
+        ("user anonymous is in\nuser @ is in", "user anonymous is in\nuser @ is in"),
+        ("The ledger was opened with @ by the job", "Hi. The ledger was opened with @ by the job"),
+        ("It logs @", "It logs @\nIt logs everything"),
+        ("It logs @ and stops", "Reworded from end to end, with no secret"),
+    ],
+)
+def test_a_marker_keeps_its_secret_out_of_a_base_that_has_no_digest(stored, arriving, load):
+    load({"id": "1", "tracker": "wid", "title": "Hangs", "body": stored.replace("@", "(purged)")})
+    comments = [{"key": "1", "body": f"Same here with {SECRET}"}] * ("@" in arriving)
+    body = arriving.replace("@", SECRET)
+    load({"id": "1", "tracker": "wid", "title": "Hangs", "body": body, "comments": comments})
+    record = record_of(Bug.objects.get())
+    assert record.body == arriving.replace("@", "(purged)")
+    assert SECRET not in record.model_dump_json() + str(list(Change.objects.values()))
+
+
+def test_only_an_administrator_imports_edits(export, client_of):
     editor = client_of("editor")
     preview = editor.post("/import/", {"uploads": SimpleUploadedFile("a.jsonl", export["all"].encode())})
     assert "Only an administrator" in preview.text
     editor.post("/import/save/", {"parcel": preview.context["parcel"]})
-    assert (Bug.objects.count(), Change.objects.count(), PurgedSecret.objects.count()) == (1, 0, 0)
+    assert (Bug.objects.count(), Change.objects.count()) == (1, 0)
 
 
 @pytest.mark.parametrize(

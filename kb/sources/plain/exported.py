@@ -28,15 +28,3 @@ class ExportedBug(Record):
     def record(self) -> Record:
         stated = self.model_fields_set & Record.model_fields.keys()
         return Record.model_construct(**{name: getattr(self, name) for name in stated})
-
-
-class SecretFingerprint(Plain):
-    """Recognises a purged secret without holding it."""
-
-    name: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-    """The digest of the salt and the secret."""
-    salt: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
-    start: Annotated[str, Field(min_length=2, max_length=2, pattern=r"^[^\x00]*$")]
-    length: Annotated[int, Field(ge=2, lt=2**31)]
-    purged: Moment
-    author: Name = ""

@@ -7,13 +7,12 @@ from typing import Any
 from kb.records import LOCAL_TRACKER, Advisory, PlatformRecord, ProductRecord, Record
 from kb.sources.addresses import Site
 from kb.sources.entries import Knowledge, SourceError
-from kb.sources.plain.exported import ExportedBug, SecretFingerprint
+from kb.sources.plain.exported import ExportedBug
 
-_TYPES: dict[str, type[Advisory | ProductRecord | PlatformRecord | SecretFingerprint]] = {
+_TYPES: dict[str, type[Advisory | ProductRecord | PlatformRecord]] = {
     "advisory": Advisory,
     "product": ProductRecord,
     "platform": PlatformRecord,
-    "purged_secret": SecretFingerprint,
 }
 
 
