@@ -19,9 +19,10 @@ from kb.models.visibility import Operator, Viewer
 from kb.records import Advisory, BugKey, ProductRecord, Record
 from kb.search.analyses import Analyses
 from kb.sources.addresses import is_digest
-from kb.sources.entries import Entry, Refusal, TrackerReport
+from kb.sources.entries import Changelog, Entry, Refusal, TrackerReport
 from kb.sources.files import FileStart
 from kb.writing import Author, Outcome, merge, store_advisory
+from kb.writing.corrected_notes import apply_corrections
 from kb.writing.exported_history import adopt_past
 from kb.writing.products import NameTakenError, apply_release_notes, store_platform, store_product
 from kb.writing.visible import hidden_errata
@@ -133,10 +134,14 @@ class Importer:
             return Refusal(record.name, str(error))
 
     def _bugs_fixed_by(self, shared: list[Result], plan: Plan) -> list[Imported]:
-        """The stored bugs to which a changelog gives a fixed version. Those in the plan get it later."""
-        known = (each.knowledge for each in shared if isinstance(each, Imported))
+        """The stored bugs to which a changelog gives a fixed version, or from which it takes one back.
+
+        Those in the plan get theirs later.
+        """
+        known = [each.knowledge for each in shared if isinstance(each, Imported)]
         releases = [release for each in known if isinstance(each, ProductRecord) for release in each.releases]
-        changed = apply_release_notes(releases, self.author, {record.key for record in plan.records})
+        changed = apply_corrections([each for each in known if isinstance(each, Changelog)], self.author)
+        changed += apply_release_notes(releases, self.author, {record.key for record in plan.records})
         bugs = list(Bug.objects.visible_to(self.viewer).filter(pk__in=changed)) if changed else []
         results = [
             Imported(Record(id=bug.external_id, tracker=bug.tracker, title=bug.title), Outcome.UPDATED, bug)

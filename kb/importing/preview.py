@@ -18,6 +18,7 @@ from kb.importing.importer import Importer
 from kb.importing.locations import tracker_serving
 from kb.importing.markdown_pages import with_pages_as_records
 from kb.importing.results import Imported, Totals
+from kb.importing.unmarked_files import Readers, is_unmarked, with_readers
 from kb.limits import LOG_LIMIT, MEGABYTE
 from kb.models import User
 from kb.models.visibility import sees_restricted
@@ -63,6 +64,8 @@ class PendingImport(BaseModel):
     """The field that each column of a spreadsheet filled."""
     clashes: set[str] = set()
     offers: set[str] = set()
+    has_unmarked: bool = False
+    """Whether any of its files does not say which bugs are private."""
 
     def signed_for(self, user: User) -> str:
         return signing.dumps(self.model_dump_json(), salt=_salt(user), compress=True)
@@ -133,13 +136,15 @@ def preview(pending: PendingImport, declined: Collection[str], user: User) -> Im
     pending.clashes = (pending.clashes if pending.choices.replaces else set()) | {
         each.name for each in outcomes.clashes
     }
+    pending.has_unmarked = any(map(is_unmarked, entries))
     pending.offers = {result.offer for result in outcomes.imported if result.likely_duplicate}
     return outcomes
 
 
-def save(pending: PendingImport, accepted: Collection[str], user: User) -> ImportResults:
-    """`accepted` holds the `offer` of each likely duplicate to merge."""
-    return _run(pending.entries(), pending, lambda result: result.offer in accepted, user, dry_run=False)
+def save(pending: PendingImport, accepted: Collection[str], readers: Readers, user: User) -> ImportResults:
+    """`accepted` holds the `offer` of each likely duplicate to merge. `readers` is for unmarked bugs."""
+    entries = list(with_readers(pending.entries(), readers))
+    return _run(entries, pending, lambda result: result.offer in accepted, user, dry_run=False)
 
 
 def _run(

@@ -13,6 +13,11 @@ class NotedFix(BugReference):
     """
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="noted_fixes", db_index=False)
+    in_file = models.BooleanField(default=False, help_text="A changelog file says so.")
+    on_release_page = models.BooleanField(default=False, help_text="The release's own page says so.")
+    gave_version = models.BooleanField(
+        default=True, help_text="A bug may have its fixed version from this alone, and loses it with this."
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -1,12 +1,12 @@
 """The entries that a source yields: reports, pages and other knowledge, and refusals of what is malformed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, ParamSpec, TypeAlias
+from typing import Literal, NamedTuple, ParamSpec, TypeAlias
 
 from pydantic import ValidationError
 
 from kb.record_errors import sentences
-from kb.records import Advisory, Key, Name, Plain, PlatformRecord, ProductRecord, Record, Text
+from kb.records import Advisory, Distinct, Key, Name, Plain, PlatformRecord, ProductRecord, Record, Text
 
 Arguments = ParamSpec("Arguments")
 # Starts the key of a comment whose number in the tracker is unknown. Its position follows.
@@ -28,6 +28,18 @@ class TrackerReport(Record):
     has_all_comments: bool = False
     adds_versions: bool = False
     """Whether the report names only some of the bug's versions, so that the stored ones must stay."""
+
+
+class Changelog(ProductRecord):
+    """A product's releases, each with all that its notes say it fixed. So a later copy can correct it."""
+
+    tracker: Key
+    form: Literal["file", "release page"]
+    """A project may keep notes in both forms, and neither corrects the other."""
+    unshipped: Distinct[Key] = ()
+    """The versions that it lists as yanked or still to come."""
+    pending: Distinct[Key] = ()
+    """The ids that it names as fixed, but in no release that has shipped."""
 
 
 class Page(Plain):

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from kb.batches import batched
 from kb.models import Bug, Platform, Product, Release
 from kb.records import BugKey, PlatformRecord, ProductRecord, Record, ReleaseRecord
+from kb.sources.entries import Changelog
 from kb.writing import derived
 from kb.writing.catalog import NamedRow
 from kb.writing.history import Author
@@ -31,12 +32,13 @@ def store_product(record: ProductRecord) -> Outcome:
         if record.scheme and not product.scheme:
             product.scheme, has_changed = record.scheme, True
             product.save()
+        form = record.form if isinstance(record, Changelog) else ""
         for stated in record.releases:
             release, is_added = Release.objects.get_or_create(product=product, version=stated.version)
             if stated.released and not release.released:
                 release.released, is_added = stated.released, True
                 release.save()
-            has_changed |= note_fixes(release, stated.fixes) or is_added
+            has_changed |= note_fixes(release, stated.fixes, form) or is_added
         if has_changed:
             derived.refresh(product.bugs.values_list("pk", flat=True))
         return _outcome(is_new, has_changed)

@@ -1,7 +1,7 @@
 """Gives bugs the fixed versions that release notes name, whichever of the two arrived first."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from kb.batches import batched
 from kb.models import Bug, BugFix, Release
@@ -10,8 +10,12 @@ from kb.models.release_notes import NotedFix
 from kb.records import BugKey, Record
 from kb.sources.addresses import Site, bug_page, may_be_same
 from kb.sources.mining.fixes import change_key
+from kb.versions import Scheme, branch_of, sort_key
 from kb.writing.catalog import Catalog
 from kb.writing.history import FieldChange
+
+# For each form of a changelog, the column of NotedFix that says whether it names the fix.
+FORM_COLUMNS = {"file": "in_file", "release page": "on_release_page"}
 
 
 class NotedFixes:
@@ -20,10 +24,10 @@ class NotedFixes:
     def __init__(self, records: Iterable[Record], bugs: Collection[Bug]) -> None:
         self._rows: dict[str, list[NotedFix]] = defaultdict(list)
         self._merged: dict[BugKey, list[BugKey]] = defaultdict(list)
-        if not NotedFix.objects.exists():
-            return
         for merged in MergedBug.objects.filter(into__in=bugs).select_related("into"):
             self._merged[merged.into.key].append(BugKey(merged.tracker, merged.external_id))
+        if not NotedFix.objects.exists():
+            return
         for ids in batched(
             {key.id for record in records for key in (*_keys(record), *self._merged[record.key])}
         ):
@@ -33,26 +37,59 @@ class NotedFixes:
     def added_to(self, record: Record, edits: Sequence[FieldChange], catalog: Catalog) -> Record:
         """A version that a person took off the bug stays off."""
         keys = [*_keys(record), *self._merged[record.key]] if self._rows else []
-        releases = [row.release for key in keys for row in self._rows[key.id] if _is_about(row, key)]
+        rows = [row for key in keys for row in self._rows[key.id] if _is_about(row, key)]
         removed = {edit.old for edit in edits if edit.field == "fixed_in"}
-        if not (releases := [release for release in releases if release.version not in removed]):
+        if not (rows := [row for row in rows if row.release.version not in removed]):
             return record
+        rows, overruled = _latest_on_each_branch(rows)
+        releases = [row.release for row in rows]
         if product := catalog.product(record.product):
             # A changelog does not know under which name its bugs' tracker files the product.
             for release in (each for each in releases if each.product_id != product.pk and each.released):
                 product.releases.get_or_create(
                     version=release.version, defaults={"released": release.released}
                 )
-        spelled = {version.removeprefix("v") for version in record.fixed_in}
-        added = [release.version for release in releases if release.version not in spelled]
-        return record.model_copy(update={"fixed_in": tuple(dict.fromkeys([*record.fixed_in, *added]))})
+        wrong = overruled - {edit.new for edit in edits if edit.field == "fixed_in"}
+        kept = [version for version in record.fixed_in if version not in wrong]
+        spelled = {version.removeprefix("v") for version in kept}
+        added = [row for row in rows if row.release.version not in spelled]
+        if first_used := [row.pk for row in added if not row.gave_version]:
+            NotedFix.objects.filter(pk__in=first_used).update(gave_version=True)
+        fixed_in = dict.fromkeys([*kept, *(row.release.version for row in added)])
+        return record.model_copy(update={"fixed_in": tuple(fixed_in)})
+
+    def given_to(self, record: Record, rows: Mapping[str, list[NotedFix]] | None = None) -> set[str]:
+        """The versions that the bug may have from notes alone: from any, or from these `rows`, by id."""
+        keys = [*_keys(record), *self._merged[record.key]]
+        rows = self._rows if rows is None else rows
+        about = (row for key in keys for row in rows.get(key.id, ()) if _is_about(row, key))
+        return {row.release.version for row in about if row.gave_version}
 
 
-def note_fixes(release: Release, fixes: Iterable[BugKey]) -> bool:
-    """Returns whether any was new."""
-    held = set(release.noted_fixes.values_list("tracker", "external_id"))
+def _latest_on_each_branch(rows: list[NotedFix]) -> tuple[list[NotedFix], set[str]]:
+    """The notes that count, and the versions that the others gave.
+
+    A bug that two releases of one branch claim to fix was not fixed by the first.
+    """
+    latest = {
+        (row.release.product_id, branch_of(row.release.version), row.external_id): row
+        for row in sorted(rows, key=lambda row: sort_key(row.release.version, Scheme.AUTOMATIC))
+    }
+    counting = {row.release.version for row in latest.values()}
+    overruled = {row.release.version for row in rows if row.gave_version} - counting
+    return [row for row in rows if row.release.version in counting], overruled
+
+
+def note_fixes(release: Release, fixes: Collection[BugKey], form: str = "") -> bool:
+    """Returns whether any was new. Without a changelog's `form`, they come from another base's export."""
+    held = {BugKey(row.tracker, row.external_id): row for row in release.noted_fixes.all()}
+    said = {FORM_COLUMNS[form]: True} if form else {}
+    if repeated := [held[key].pk for key in fixes if form and key in held]:
+        release.noted_fixes.filter(pk__in=repeated).exclude(**said).update(**said)
     rows = (
-        NotedFix(release=release, tracker=key.tracker, external_id=key.id) for key in fixes if key not in held
+        NotedFix(release=release, tracker=key.tracker, external_id=key.id, gave_version=not form, **said)
+        for key in fixes
+        if key not in held
     )
     return bool(NotedFix.objects.bulk_create(rows))
 

@@ -10,6 +10,7 @@ from kb.writing import derived, embargo
 from kb.writing.history import Author
 from kb.writing.merged_record import absorbed
 from kb.writing.reconciling import canonical
+from kb.writing.release_notes import NotedFixes
 from kb.writing.rows import current, revise, write, writing
 from kb.writing.writer import Outcome, Stored
 
@@ -29,6 +30,9 @@ def merge(kept: Bug, absorbed_bug: Bug, author: Author) -> Stored:
         _note_displaced(kept, other, after)
         changes = revise(kept, before, after, catalog)
         write(changes, replace(author, by_hand=True), catalog)
+        # What release notes gave is still theirs to correct.
+        for version in NotedFixes([other], [absorbed_bug]).given_to(other) - set(before.fixed_in):
+            kept.changes.filter(revision=kept.revision, field="fixed_in", new=version).update(by_hand=False)
 
         bugs_merging.send(Bug, kept=kept, absorbed=absorbed_bug)
         links = BugLink.objects.filter(target=absorbed_bug)

@@ -3,12 +3,14 @@ from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from kb.importing.id_clashes import IdClash
 from kb.importing.importer import Importer
 from kb.importing.locations import read_location
 from kb.importing.results import Imported
+from kb.importing.unmarked_files import Readers, with_readers
 from kb.logs.printable import printable
 from kb.management.database import prepare_database
 from kb.records import Advisory, Record
@@ -45,6 +47,13 @@ class Command(BaseCommand):
             "--replace", action="store_true", help="replace a bug even by one that only shares its id"
         )
         parser.add_argument(
+            "--unmarked",
+            type=Readers,
+            choices=list(Readers),
+            help="who may read a tracker's bugs whose file does not say what is private; "
+            "needed with KB_URL or KB_PUBLIC",
+        )
+        parser.add_argument(
             "--column",
             type=_column_choice,
             action="append",
@@ -64,6 +73,8 @@ class Command(BaseCommand):
             replaces=lambda clash: options["replace"],
         )
         entries = self._entries(options["locations"], options["tracker"], dict(options["column"]))
+        is_shared = settings.EXPOSED or settings.PUBLIC
+        entries = with_readers(entries, options["unmarked"] or (None if is_shared else Readers.PUBLIC))
         has_clashes, reported = False, time.monotonic()
         for number, result in enumerate(importer.run(entries)):
             if not isinstance(result, Imported):

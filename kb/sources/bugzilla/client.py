@@ -44,7 +44,7 @@ class BugzillaClient(Client):
         bug = document or self._get(f"rest/bug/{bug_id}")["bugs"][0]
         if "comments" not in bug:
             bug["comments"] = self._get(f"rest/bug/{bug_id}/comment")["bugs"][str(bug["id"])]["comments"]
-        return read_bug(bug, self.site)
+        return read_bug({"groups": []} | bug, self.site)
 
     def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         for asked in batched(bug_ids, _SMALLEST_PAGE):

@@ -42,7 +42,7 @@ def read_saved_page(file: TextFile) -> Iterator[TrackerReport]:
     heading = re.sub(r"^(?:Bug )?(\d+) \W (?:\([\w-]+\) )?", r"Bug \1 - ", title)
     header = re.sub(r" *\n\s*", "\n", re.sub(r" *\t[ \t]*", "\t", "".join(_text(soup))))
     for report in read_copy(fields_in(f"{heading}\n{header}") | {"comments": comments}, header, site):
-        yield report.but(restricted=True) if is_private else report
+        yield report.but(restricted=is_private or report.restricted)
 
 
 def _site(html: str, soup: BeautifulSoup) -> Site | None:

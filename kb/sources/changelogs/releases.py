@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 from kb.records import BugKey, ProductRecord, ReleaseRecord
 from kb.sources.addresses import Site
 from kb.sources.changelogs.outline import VERSION, ReleaseNotes, notes_in, releases_in
 from kb.sources.changelogs.references import named_keys, shipped_by
-from kb.sources.entries import SourceError
+from kb.sources.entries import Changelog, SourceError
 from kb.sources.formats.markdown import standard_markdown
 from kb.sources.kinds import TextFile
 from kb.sources.values import moment
@@ -43,7 +43,12 @@ def is_changelog(file: TextFile) -> bool:
 def read_changelog(file: TextFile) -> Iterator[ProductRecord]:
     if not file.site:
         raise SourceError(_NO_TRACKER)
-    yield _product(releases_in(standard_markdown(file.text)), file.site)
+    text = standard_markdown(file.text)
+    changelog = _changelog(releases := releases_in(text), file.site, "file")
+    prefix = _key_prefix(releases)
+    named = {fixed for note in notes_in(text) for fixed in shipped_by(note, file.site, prefix)}
+    pending = named - {key.id for release in changelog.releases for key in release.fixes}
+    yield changelog.but(pending=sorted(pending))
 
 
 def is_release(document: dict[str, Any]) -> bool:
@@ -65,17 +70,27 @@ def read_release(release: dict[str, Any], site: Site | None) -> Iterator[Product
     if own and not any(release.get(flag) for flag in ("draft", "isDraft", "upcoming_release")):
         time = moment(release.get("published_at") or release.get("publishedAt") or release.get("released_at"))
         text = (release.get("body") or release.get("description") or "").replace("\r\n", "\n")
-        notes = notes_in(standard_markdown(text))
-        yield _product([ReleaseNotes(own[1], time.date() if time else None, notes=notes)], site)
+        notes = ReleaseNotes(own[1], time.date() if time else None, notes=notes_in(standard_markdown(text)))
+        changelog = _changelog([notes], site, "release page")
+        # A list of releases may leave their notes out, and then it corrects nothing.
+        has_notes = "body" in release or "description" in release
+        yield changelog if has_notes else ProductRecord(name=changelog.name, releases=changelog.releases)
 
 
-def _product(releases: Sequence[ReleaseNotes], site: Site) -> ProductRecord:
+def _key_prefix(releases: Sequence[ReleaseNotes]) -> str:
+    """The project's own key, such as WID, which is the one that its notes name most."""
+    prefixes = Counter(
+        key.rpartition("-")[0] for each in releases for note in each.notes for key in named_keys(note)
+    )
+    return next((name for name, _ in prefixes.most_common() if name not in _NO_PROJECTS_KEYS), "")
+
+
+def _changelog(
+    releases: Sequence[ReleaseNotes], site: Site, form: Literal["file", "release page"]
+) -> Changelog:
     today = datetime.now(UTC).date()
     shipped = [each for each in releases if each.is_shipped and (each.released or today) <= today]
-    prefixes = Counter(
-        key.rpartition("-")[0] for each in shipped for note in each.notes for key in named_keys(note)
-    )
-    prefix = next((name for name, _ in prefixes.most_common() if name not in _NO_PROJECTS_KEYS), "")
+    prefix = _key_prefix(shipped)
     # A bug that two releases of one branch claim to fix was not fixed by the first.
     latest = {
         (branch_of(release.version), fixed): release.version
@@ -86,8 +101,11 @@ def _product(releases: Sequence[ReleaseNotes], site: Site) -> ProductRecord:
     fixes: dict[str, list[BugKey]] = {release.version: [] for release in shipped}
     for (_, fixed), version in latest.items():
         fixes[version].append(BugKey(site.name, fixed))
-    return ProductRecord(
+    return Changelog(
         name=site.project or (prefix if site.address else "") or site.name,
+        tracker=site.name,
+        form=form,
+        unshipped=tuple(each.version for each in releases if each.version not in fixes),
         releases=tuple(
             ReleaseRecord(version=each.version, released=each.released, fixes=tuple(fixes[each.version]))
             for each in shipped

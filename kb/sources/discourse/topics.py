@@ -51,7 +51,8 @@ def read_topic(topic: dict[str, Any], site: Site | None) -> Iterator[TrackerRepo
             "resolution": "solved" if accepted else "",
             "created": moment(topic.get("created_at")),
             "updated": moment(topic.get("last_posted_at")),
-            "restricted": is_private or bool(topic.get("deleted_at") or topic.get("read_restricted")),
+            # Only the client knows whether the topic's category is restricted.
+            "restricted": is_private or bool(topic.get("deleted_at")) or topic.get("read_restricted"),
             "has_all_comments": len(posts) >= len(topic["post_stream"].get("stream") or posts),
         }
     yield TrackerReport.model_validate(fields)

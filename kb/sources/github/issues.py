@@ -60,7 +60,7 @@ def read_issue(document: dict[str, Any], site: Site | None) -> Iterator[TrackerR
             "resolution": reason if is_closed else "",
             "created": moment(issue.get("created_at")),
             "updated": moment(issue.get("updated_at")),
-            "restricted": _is_private(issue),
+            "restricted": (issue.get("repository") or {}).get("private"),
             "comments": [_comment(each) for each in comments] if isinstance(comments, list) else None,
             "links": _duplicate_links(issue),
             "fixes": list(_fixes(issue, site)) if "timeline" in issue else list(_closers(issue)) or None,

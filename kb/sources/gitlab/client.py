@@ -44,7 +44,7 @@ class GitLabClient(IssueClient):
         issue |= {
             "notes": notes,
             "closed_by_merge_requests": self._closers(path) if issue["state"] == "closed" else [],
-            "confidential": issue.get("confidential") or self.is_private(),
+            "in_private_project": self.is_private(),
             # A project that was renamed stays under the name that the administrator gave.
             "web_url": self.site.page(f"-/issues/{bug_id}"),
         }

@@ -60,7 +60,8 @@ def read_issue(issue: Document, site: Site | None) -> Iterator[TrackerReport]:
             "severity": given(issue.get("severity")).lower().replace("unknown", "") or None,
             "created": moment(issue.get("created_at")),
             "updated": moment(issue.get("updated_at")),
-            "restricted": bool(issue.get("confidential")),
+            # Only the client knows whether the whole project is private.
+            "restricted": issue.get("confidential") or issue.get("in_private_project"),
             "comments": None
             if notes is None
             else [_comment(each) for each in notes if not each.get("system")],

@@ -42,7 +42,9 @@ def read_row(row: Row, site: Site | None) -> Iterator[TrackerReport]:
             fields.setdefault("issuelinks", []).extend(_link(link[2], link[1], key) for key in cells)
         elif column.startswith("custom_field_"):
             fields[column.removeprefix("custom_field_").replace("_", " ")] = _one_or_all(cells)
-    yield from read_issue({"key": "".join(values["issue_key"]), "fields": fields}, site, {})
+    is_marked = "security_level" in row.header.columns and not any(fields.get("comment", {}).values())
+    for report in read_issue({"key": "".join(values["issue_key"]), "fields": fields}, site, {}):
+        yield report if is_marked or report.restricted else report.but(restricted=None)
 
 
 def _csv_comment(position: int, cell: str) -> dict[str, object]:

@@ -6,6 +6,7 @@ from django.forms.utils import pretty_name
 from django.http import QueryDict
 
 from kb.importing.preview import Choices, PendingImport, fetch
+from kb.importing.unmarked_files import Readers
 from kb.merging_form import MergingForm
 from kb.models import User
 from kb.models.locking import one_writer
@@ -93,13 +94,27 @@ class ImportForm(forms.Form):
 class ChoicesForm(forms.Form):
     """The choices on an import's preview. A choice that is not sent stays as it was."""
 
+    use_required_attribute = False  # The preview can be updated before every question is answered.
+
     tracker = tracker_field("To keep both, file this list under a name of its own, such as storage-team.")
     replaces = forms.BooleanField(
         label="They are the same bugs, reworded. Replace them, and keep their comments and QA records",
         required=False,
     )
 
-    def __init__(self, pending: PendingImport, data: QueryDict | None = None) -> None:
+    unmarked = forms.ChoiceField(
+        label="Who may read these bugs?",
+        choices=[
+            (Readers.PUBLIC.value, "Everyone who can read this site"),
+            (Readers.RESTRICTED.value, "Only those who may read restricted records"),
+        ],
+        widget=forms.RadioSelect,
+        help_text="This kind of file does not say which bugs and comments are private in their tracker.",
+        error_messages={"required": "Choose who may read these bugs."},
+    )
+
+    def __init__(self, pending: PendingImport, data: QueryDict | None = None, *, is_shared: bool) -> None:
+        """`is_shared` says whether people on other machines can read the base."""
         self._pending = pending
         self._labels = {
             f"column_{place}": label for place, label in enumerate(list(pending.columns)[:_MOST_COLUMNS])
@@ -110,6 +125,10 @@ class ChoicesForm(forms.Form):
             None if data is None else shown | data.dict(),
             initial=shown | {"replaces": pending.choices.replaces},
         )
+        if not (is_shared and pending.has_unmarked):
+            del self.fields["unmarked"]
+        elif data is not None and "again" in data:
+            self.fields["unmarked"].required = False
         for name, label in self._labels.items():
             fields = dict.fromkeys(("", *FIELDS, shown[name]))
             choices = [(each, _FIELD_LABELS.get(each) or pretty_name(each)) for each in fields]
@@ -118,6 +137,10 @@ class ChoicesForm(forms.Form):
     @property
     def columns(self) -> list[forms.BoundField]:
         return [self[name] for name in self._labels]
+
+    @property
+    def readers(self) -> Readers:
+        return Readers(self.cleaned_data.get("unmarked") or Readers.PUBLIC)
 
     @property
     def choices(self) -> Choices:

@@ -1,5 +1,6 @@
 from collections.abc import Collection
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -11,6 +12,7 @@ from kb.accounts.guards import UserRequest, needs
 from kb.importing import preview
 from kb.models import Bug
 from kb.sources.entries import SourceError
+from kb.views.access import is_exposed
 from kb.views.importing.forms import ChoicesForm, ImportForm
 from kb.writing import Outcome
 
@@ -38,6 +40,10 @@ def start(request: UserRequest) -> HttpResponse:
     return render(request, "importing/start.html", {"form": form}, status=400 if form.errors else 200)
 
 
+def _is_shared(request: UserRequest) -> bool:
+    return settings.PUBLIC or is_exposed(request)
+
+
 def _show(
     request: UserRequest,
     outcomes: preview.ImportResults,
@@ -62,7 +68,7 @@ def _show(
         "warned": [each for each in outcomes.imported if each.warnings][:_LISTED],
         "clashes": outcomes.clashes[:_LISTED],
         "unread": [label for label, field in pending.columns.items() if not field],
-        "form": form or ChoicesForm(pending),
+        "form": form or ChoicesForm(pending, is_shared=_is_shared(request)),
         "parcel": pending.signed_for(request.user),
     }
     return render(request, "importing/preview.html", context, status=400 if form else 200)
@@ -77,10 +83,10 @@ def finish(request: UserRequest) -> HttpResponse:
     accepted = request.POST.getlist("merge")
     try:
         pending = preview.PendingImport.opened(request.POST.get("parcel", ""), request.user)
-        form = ChoicesForm(pending, request.POST)
+        form = ChoicesForm(pending, request.POST, is_shared=_is_shared(request))
         if not form.is_valid() or form.choices != pending.choices or "again" in request.POST:
             return _preview_again(request, pending, form, pending.offers.difference(accepted))
-        outcomes = preview.save(pending, accepted, request.user)
+        outcomes = preview.save(pending, accepted, form.readers, request.user)
     except SourceError as error:
         messages.error(request, str(error))
         return redirect("import")
