@@ -5,49 +5,12 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from kb.redaction.patterns import regex
+from kb.redaction.programs import MINIO_COMMANDS, MINIO_OPTIONS_WITH_VALUES, OPTIONS_BY_PROGRAM, POSITIONS
 from kb.redaction.scanning import Cues, Finder, Span
 from kb.redaction.secret_names import Secrecy
 from kb.redaction.secret_values import QUOTE, QUOTED, Value, is_prose, is_secret
 
-# These are each program's options that take a secret without being named after one. Other options, such as
-# `--password`, are found by their names. A sign after an option divides the user from the secret: "-u:"
-# stands for `-u user:secret`.
-_OPTIONS = {
-    "login": "-p",
-    "sshpass": "-p",
-    "mysql mysqldump mysqlimport mariadb mariadb-dump": "-p",
-    "mysqladmin": "-p password",
-    "nmcli": "password wifi-sec.psk",
-    "mongo mongosh mongodump mongorestore mongoexport cqlsh racadm rhc beeline": "-p",
-    "ipmitool sqlcmd bcp osql mosquitto_pub mosquitto_sub unzip zip": "-P",
-    "7z 7za rar unrar create-keychain unlock-keychain": "-p",
-    "lftp": "-u,",
-    "redis-cli valkey-cli": "-a AUTH auth",
-    "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ipa-client-install": "-w",
-    "ldappasswd slappasswd": "-w -s -a",
-    "ssh-keygen": "-N -P",
-    "openssl": "-k -pass: -passin: -passout: -password:",
-    "curl": "-u: --user: -U: --proxy-user:",
-    "etcdctl": "--user:",
-    "skopeo podman buildah": "--creds: --src-creds: --dest-creds:",
-    "smbclient rpcclient": "-U% --user%",
-    "snmpwalk snmpget snmpset": "-c -A -X",
-    "secret": "--from-literal= --body -b",
-}
-_OPTIONS_BY_PROGRAM = {
-    program.encode(): {
-        option.rstrip(":%=,").encode(): option.encode()[len(option.rstrip(":%=,")) :]
-        for option in options.split()
-    }
-    for programs, options in _OPTIONS.items()
-    for program in programs.split()
-}
-# Commands whose last argument is the secret, and how many arguments they have apart from options.
-_POSITIONS = {
-    **dict.fromkeys([b"htpasswd", b"mosquitto_passwd"], 3),
-    **dict.fromkeys([b"add_user", b"change_password", b"authenticate_user", b"wpa_passphrase"], 2),
-}
-_PROGRAMS = b"|".join([*_OPTIONS_BY_PROGRAM, *_POSITIONS]).decode()
+_PROGRAMS = b"|".join([*OPTIONS_BY_PROGRAM, *POSITIONS]).decode()
 _MORE = r"""(?:[\\"']+,?|,)?[ \r\n\\"']"""
 _PROGRAM = rf"""(?:\b|\\n)({_PROGRAMS})(?:\.exe)?{_MORE}"""
 
@@ -85,7 +48,7 @@ def _given_as_arguments(data: bytes, cues: Cues) -> Iterator[Span]:
             continue
         read_until[program] = arguments[-1].after
         values = (
-            _last_operand(program, arguments) if program in _POSITIONS else _option_values(program, arguments)
+            _last_operand(program, arguments) if program in POSITIONS else _option_values(program, arguments)
         )
         secrecy = Secrecy.LIKELY if _is_sentence(program, arguments) else Secrecy.CERTAIN
         yield from (value.span for value in values if is_secret(value, secrecy))
@@ -93,7 +56,7 @@ def _given_as_arguments(data: bytes, cues: Cues) -> Iterator[Span]:
 
 def _is_sentence(program: bytes, arguments: list[Value]) -> bool:
     """Whether the words up to the first option speak about the program, as in "mysql fails with -p"."""
-    options = _OPTIONS_BY_PROGRAM.get(program, {})
+    options = OPTIONS_BY_PROGRAM.get(program, {})
     words = takewhile(
         lambda text: not (text.startswith(b"-") or text in options), (a.text for a in arguments)
     )
@@ -104,7 +67,7 @@ def _may_hold_secret(program: bytes, data: bytes, start: int) -> bool:
     """Whether any of the program's secret options follows. This is quick, and most mentions have none."""
     end = _COMMAND_END.search(data, start, start + _REACH)
     following = data[start : end.start() if end else start + _REACH]
-    return program in _POSITIONS or any(option in following for option in _OPTIONS_BY_PROGRAM[program])
+    return program in POSITIONS or any(option in following for option in OPTIONS_BY_PROGRAM[program])
 
 
 def _arguments(data: bytes, position: int) -> Iterator[Value]:
@@ -123,7 +86,7 @@ def _argument(found: re.Match[bytes]) -> Value:
 
 
 def _option_values(program: bytes, arguments: list[Value]) -> Iterator[Value]:
-    options = _OPTIONS_BY_PROGRAM[program]
+    options = OPTIONS_BY_PROGRAM[program]
     # After "-p ", the next word is the database or the archive.
     only_attached = program.startswith((b"mysql", b"maria", b"7z", b"rar", b"unrar"))
     if program == b"sshpass":
@@ -150,12 +113,27 @@ def _after(value: Value, length: int) -> Value:
 
 
 def _last_operand(program: bytes, arguments: list[Value]) -> Iterator[Value]:
-    """The secret of a command in _POSITIONS. htpasswd and its like take one only with `-b`."""
+    """The secret of a command in POSITIONS. htpasswd and its like take one only with `-b`."""
+    if program.startswith(b"mc"):
+        yield from _minio_secret(arguments)
+        return
     options = b"".join(each.text for each in arguments if each.text.startswith(b"-"))
     operands = [each for each in arguments if not each.text.startswith(b"-")]
-    count = _POSITIONS[program] - (b"n" in options)  # With -n, htpasswd takes no file.
+    count = POSITIONS[program] - (b"n" in options)  # With -n, htpasswd takes no file.
     if b"b" in options or not program.endswith(b"passwd"):
         yield from operands[count - 1 : count]
+
+
+def _minio_secret(arguments: list[Value]) -> list[Value]:
+    operands = [
+        each
+        for before, each in zip([b"", *(each.text for each in arguments)], arguments, strict=False)
+        if not each.text.startswith(b"-") and before not in MINIO_OPTIONS_WITH_VALUES
+    ]
+    for words, count in MINIO_COMMANDS.items():
+        if tuple(each.text for each in operands[: len(words)]) == words:
+            return operands[count - 1 : count]
+    return []
 
 
 def _given_as_input(data: bytes, cues: Cues) -> Iterator[Span]:

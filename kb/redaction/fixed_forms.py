@@ -20,6 +20,16 @@ _HINTS = {
     "password in a Go database address": r"@(?:tcp|unix)\(",
     "user and password in code": SIGN_IN_CALL,
     "password before a host": r"@[a-z\d.-]+:\d",
+    "key of a TACACS or RADIUS server": r"(?:tacacs|radius)-server |server-private ",
+    "key of a network device": r"key [067] |key-string |server-key |wpa-psk |-key \d+ (?:md5|sha)",
+    "key of an IPsec peer": r"isakmp key ",
+    "SCRAM verifier": r"SCRAM-SHA-256\$",
+    "SNMP user's password": r"createUser |snmp-server user ",
+    "SNMP user's privacy password": r"createUser ",
+    "key of a TACACS or RADIUS server, in a sentence": r"(?:tacacs|radius)-server |server-private ",
+    "FTP command in quotes": r"""["']user """,
+    "PgBouncer's user in quotes": r"""(?:echo|printf) '\x22""",
+    "FTP command": r"> user |quote (?:PASS|pass) ",
 }
 
 # A token may follow a colour code or an escaped line end, which leave no word boundary.

@@ -3,6 +3,7 @@
 from functools import cache
 
 from kb.redaction import (
+    account_lines,
     assignments,
     commands,
     fixed_forms,
@@ -47,6 +48,7 @@ def _scanner() -> Scanner:
     return Scanner(
         [
             *fixed_forms.FINDERS,
+            account_lines.FINDER,
             assignments.FINDER,
             named_values.FINDER,
             *commands.FINDERS,

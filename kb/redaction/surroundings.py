@@ -11,6 +11,15 @@ SIGN_IN_CALL = (
     r"(?:[Aa]uth(?:enticate)?|[Cc]redentials?|\blogin|simple_bind(?:_s)?|getConnection|PDO(?:->__construct)?"
     r"|\bauth ?= ?)\("
 )
+# A network device writes a secret after the number of its encoding, if any, and perhaps in quotes.
+_DEVICE_SECRET = r"""(?:[0-9] )?(?:"([^\r\n"\[][^\r\n"]*)"|([^\s"'\\$<\[{*][^\s"'\\]*))"""
+_SERVER_KEY = (
+    r"\b(?:(?:tacacs|radius)-server|server-private)(?: host \S+| (?:host )?\S*[\d.:]\S*[^\r\n]*?)? key "
+)
+_LINE_END = r"[ \t]*\r?(?m:$)"
+_SNMP_USER = r"(?:\bcreateUser(?: -e \S+)? \S+|\bsnmp-server user [^\r\n]*? auth)"
+# SNMP takes no password of under eight characters.
+_SNMP_SECRET = r"""(?: -[lm])? (?:"([^\r\n"\[][^\r\n"]*)"|([^\s"\\$<\[{*-]\S{7,}))"""
 _SECRET_NAME = r"(?:password|passwd|secret|token|(?:api|access|secret)[_.-]?key)"
 
 # The one group of each is the secret, unless it is a placeholder.
@@ -44,11 +53,29 @@ SURROUNDINGS = {
     "ODBC password in braces": r";(?i:pwd|password)=\{([A-Za-z]+[^A-Za-z_.}\r\n][^}\r\n]*)\}",
     "shell variable called PASS": r"""\bPASS=["']?([^\s\d"'\\][^\s"'\\]*|\d+[A-Za-z][^\s"'\\]*)""",
     "Oracle login": r"""\b(?:sqlplus|expdp|impdp|rman target)(?: -\w+)* \w+/([^\s/@"\\]+)""",
+    "key of a TACACS or RADIUS server": (
+        rf"{_SERVER_KEY}{_DEVICE_SECRET}"
+        rf"""(?:{_LINE_END}|["'\\]| (?:[a-z]+-?port|timeout|retransmit|authentication|accounting)\b)"""
+    ),
+    "key of a network device": (
+        r"(?:(?m:^)[ \t]+(?:key [067]|key-string|server-key)|\bwpa-psk (?:ascii|hex)"
+        rf"|\b(?:authentication|message-digest)-key \d+ (?:md5|sha\d*)) {_DEVICE_SECRET}(?: \d)?{_LINE_END}"
+    ),
+    "key of an IPsec peer": rf"\bisakmp key {_DEVICE_SECRET} (?:address|hostname) ",
+    "SNMP user's password": rf"{_SNMP_USER} (?i:md5|sha[\d-]*){_SNMP_SECRET}",
+    "SNMP user's privacy password": (
+        rf"{_SNMP_USER} [^\r\n]*? (?i:3?des|aes[\d-]*)(?: 128| 192| 256)?{_SNMP_SECRET}"
+    ),
+    "FTP command": rf"(?:ftp[^\r\n>]*> user \S+|\bquote (?:PASS|pass)) ({_WORD}){_LINE_END}",
+    "SCRAM verifier": r"SCRAM-SHA-256\$\d+:([\w+/=]+\$[\w+/=:]{16,})",
     "pgpass line": r"""[a-z\d*]:(?:543\d|6432|\*):[\w*-]+:[\w.@-]+:([^\s"\\]+)""",
 }
 # The one group of each is a secret if it has the digits or signs of a password.
 LIKELY_SURROUNDINGS = {
     "FTP or POP command": r"(?:>|Command:|C:)[ \t]+PASS (\S+)\r?(?m:$)",
+    "key of a TACACS or RADIUS server, in a sentence": _SERVER_KEY + _DEVICE_SECRET,
+    "FTP command in quotes": r"""(?:-[ec]|\becho|printf) ["']user [\w.@-]+ ([^\s"';\\=]+)["';\\]""",
+    "PgBouncer's user in quotes": r"""(?:\becho|printf) '"[\w.@-]+" "([^\r\n"]+)"(?:\\n)?' *>""",
     "mail address and password": r"\w@[a-z\d.-]+\.[a-z]+:([^\s/:\d][^\s/:.]*)\r?(?m:$)",
 }
 # The one group of each is a secret only if it looks generated.

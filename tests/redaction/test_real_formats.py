@@ -109,8 +109,63 @@ SECRETS = [
     ("new MongoClient(uri, { auth: { username: 'app', password: '@@' } })", "figwort"),
     ('rndc key "k" { algorithm hmac-sha256; secret "@@"; };', "Yk3Lm9Qx2Vb7Rt1Zp5Wn8A=="),
     ('export TF_VAR_admin_pw="@@"', "selfheal"),
+    ("tacacs-server key @@", "walnut"),
+    ("tacacs-server host 192.0.2.7 key 7 @@", "0822455D0A16"),
+    ('tacacs-server host 192.0.2.7 key 7 "@@" timeout 5', "fewhg123"),
+    ("radius-server host aaa1 key @@", "walnut"),
+    ("sw1(config)# radius-server host 192.0.2.8 auth-port 1812 acct-port 1813 key @@", "Rad1us!"),
+    (" server-private 192.0.2.7 key 0 @@", "walnut"),
+    ("tacacs server ONE\n address ipv4 192.0.2.7\n key 7 @@", "0822455D0A16"),
+    ("key chain K\n key 1\n  key-string @@", "walnut"),
+    (" ip ospf message-digest-key 1 md5 @@", "walnut"),
+    ("ntp authentication-key 1 md5 @@ 7", "0822455D0A16"),
+    ("crypto isakmp key @@ address 192.0.2.9", "walnut"),
+    ("mc alias set local http://minio:9000 admin @@", "minioword"),
+    (
+        "+ ./mc --insecure alias set --api S3v4 s3 'https://s3.example.com' ci '@@' --path on",
+        "Zq81/mVt0+Lp4x",
+    ),
+    ("mc config host add local $MINIO_URL admin @@", "minioword"),
+    ("mc alias set m http://minio:9000 \\\n  admin '@@'", "two words"),
+    ('command: ["mc", "alias", "set", "m", "http://m:9000", "admin", "@@"]', "minioword"),
+    ('"cmd": "tacacs-server key @@",', "walnut"),
+    ('radius-server key "@@"', "two words"),
+    ("ERROR: tacacs-server key @@ was rejected", "Walnut2031"),
+    ("ftp -n files <<END\nverbose\nuser bob @@\n", "walnut"),
+    ('lftp -e "user bob @@; ls" files', "Walnut2031"),
+    ("""echo '"app" "@@"' > userlist.txt""", "Walnut2031"),
+    ("mc admin user add local ci @@", "minioword"),
+    ("ftp> user deploy @@", "walnut"),
+    ("ftp -inv files.example.com <<EOF\nuser deploy @@\nput a.tar\nEOF", "walnut"),
+    ("open files.example.com\nuser deploy @@\nbinary", "walnut"),
+    ("user deploy @@", "Walnut2031"),
+    ("quote USER deploy\nquote PASS @@", "walnut"),
+    ('"app" "@@"', "Walnut2031"),
+    ('$ cat /etc/pgbouncer/userlist.txt\n"stats" ""\n"app" "@@"', "walnut"),
+    ('"app" "@@"', "md55f4dcc3b5aa765d61d8327deb882cf99"),
+    ("app | SCRAM-SHA-256$4096:@@", "c2FsdHNhbHQ=$c3RvcmVka2V5c3RvcmVk:c2VydmVya2V5c2VydmVy"),
+    ("createUser monitor SHA @@", "walnutwalnut"),
+    ('createUser -e 0x8000 monitor SHA-256 "@@" AES', "two words"),
 ]
 ERRORS = [
+    "tacacs-server key is not configured",
+    "% radius-server host 192.0.2.8 key mismatch detected",
+    "mc: <ERROR> Unable to initialize new alias from the provided credentials.",
+    "mc alias set local http://minio:9000 failed with exit code 1",
+    "mc alias set local http://minio:9000 $ACCESS_KEY $SECRET_KEY",
+    "mc cp a.tar b.tar c.tar d.tar e.tar f.tar local/backups",
+    "gh alias set co 'pr checkout'",
+    "user deploy disconnected",
+    "user root uid=1000",
+    "user nginx www-data;",
+    "user 1000 not-found",
+    '"arch" "x86_64"',
+    '"version" "1.24.3"',
+    '"cc" "-m64"',
+    "createUser failed: SHA is not supported",
+    "createUser monitor SHA is not supported",
+    "admin user add failed with status code",
+    "  key 1\n  key 7 of 12",
     "user ann password expired",
     "user ann token refresh",
     "Enter new password again",
@@ -202,6 +257,14 @@ def test_the_secret_goes_and_nothing_else(template, secret):
 @pytest.mark.parametrize("text", ERRORS)
 def test_an_error_keeps_every_word(text):
     assert redact(text) == text
+
+
+def test_both_passwords_of_an_snmp_user_go():
+    for template in (
+        "createUser monitor SHA @@ AES @@",
+        "snmp-server user m g v3 auth sha @@ priv aes 128 @@",
+    ):
+        assert redact(template.replace("@@", "walnutwalnut")) == template.replace("@@", MARKER)
 
 
 def test_a_long_log_gives_the_same_result_wherever_its_blocks_are_cut():
