@@ -1,9 +1,12 @@
 """Dates, lists and blanks as trackers and people write them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
@@ -11,8 +14,13 @@ from kb.sources.entries import SourceError
 from kb.versions.ranges import with_ranges_whole
 
 _BLANKS = frozenset({"", "-", "--", "---", "none", "n/a", "unspecified", "undefined", "unresolved"})
+# These names get their usual meaning, though a few places use some of them for another zone.
 _ZONE_HOURS = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4}
-_ZONE_HOURS |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+_ZONE_HOURS |= {"UT": 0, "BST": 1}
+# A name after an offset only repeats it, as in "+0200 (EET)".
+_OFFSET_AND_NAME = re.compile(r"([-+]\d\d:?\d\d) \([\w ]+\)$")
+# dateutil would read "GMT+2" as POSIX does, which is two hours behind.
+_UTC_BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[-+]\d)")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
 _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
 _NAME_LENGTH = 200
@@ -36,19 +44,23 @@ def joined(values: Iterable[object]) -> str:
 
 def moment(value: object) -> datetime | None:
     """The time that a date in any usual spelling means, or None if it is blank. No zone is taken as UTC."""
-    if not (text := re.sub(r" \(\w+\)$", "", given(value))):
+    if not (text := given(value)):
         return None
     with suppress(ValueError):
         is_epoch = re.fullmatch(r"\d{9,10}", text)
         return _zoned(datetime.fromtimestamp(int(text), UTC) if is_epoch else datetime.fromisoformat(text))
     day_first = _starts_with_day(text)
+    plain = (
+        _UTC_BEFORE_OFFSET.sub("", _OFFSET_AND_NAME.sub(r"\1", text[:100])).replace("(", "").replace(")", "")
+    )
+    readings = set()
     with suppress(ValueError, ArithmeticError):
         # What the text leaves out is taken from the default, so two defaults show whether it is whole.
         readings = {
-            parser.parse(text[:60], default=each, dayfirst=day_first, tzinfos=_zone) for each in _DEFAULTS
+            parser.parse(plain, default=each, dayfirst=day_first, tzinfos=_zone) for each in _DEFAULTS
         }
-        if len(readings) == 1:
-            return _zoned(readings.pop())
+    if len(readings) == 1:
+        return _with_named_zone(readings.pop(), text)
     raise SourceError(f'"{text[:60]}" is not a date. Write dates as 2024-12-31.')
 
 
@@ -62,8 +74,43 @@ def _starts_with_day(text: str) -> bool:
     return parts[2] == "." or first > 12
 
 
-def _zone(name: str | None, offset: int | None) -> int:
-    return offset if offset is not None else _ZONE_HOURS.get(name or "", 0) * 3600
+def _zone(name: str | None, offset: int | None) -> timezone:
+    """A zone that has only a name is looked up once its date is known. Until then it keeps that name."""
+    return (
+        timezone(timedelta(), name)
+        if name and offset is None
+        else timezone(timedelta(seconds=offset or 0), "")
+    )
+
+
+def _with_named_zone(parsed: datetime, text: str) -> datetime:
+    if not (name := parsed.tzname()):
+        return _zoned(parsed)
+    offsets = (
+        {timedelta(hours=_ZONE_HOURS[name])}
+        if name in _ZONE_HOURS
+        else _offsets_in(parsed.year).get(name, set())
+    )
+    if len(offsets) != 1:
+        problem = "may mean several time zones" if offsets else "is no time zone that is known here"
+        raise SourceError(f'In "{text[:60]}", {name} {problem}. Write its offset instead, such as +0530.')
+    return parsed.replace(tzinfo=timezone(min(offsets)))
+
+
+@lru_cache(maxsize=128)
+def _offsets_in(year: int) -> dict[str | None, set[timedelta]]:
+    """What each zone's name meant in that year, by the IANA database."""
+    offsets: dict[str | None, set[timedelta]] = defaultdict(set)
+    for zone in _all_zones():
+        for month in (1, 7):
+            local = datetime(year, month, 15, tzinfo=zone)
+            offsets[local.tzname()].add(local.utcoffset() or timedelta())
+    return offsets
+
+
+@cache
+def _all_zones() -> list[ZoneInfo]:
+    return [ZoneInfo(name) for name in available_timezones()]
 
 
 def _zoned(parsed: datetime) -> datetime:

@@ -158,6 +158,23 @@ def test_dates(text):
 
 
 @pytest.mark.parametrize(
+    "time",
+    [
+        *("12:00", "12:00 UTC", "12:00 GMT", "12:00 Z", "08:00 EDT", "13:00 CET", "21:00 (JST)", "21:00 KST"),
+        *("15:00 MSK", "20:00 AWST", "22:30 ACDT", "14:00 SAST", "02:00 HST", "09:30 NDT", "19:00 WIB"),
+        *("15:00 +03", "14:00 GMT+2", "07:00 UTC-05:00", "14:00 +0200 (EET)", "17:30 +0530 (IST)"),
+        "13:00:00 GMT+0100 (Central European Standard Time)",
+    ],
+)
+def test_time_zones(time):
+    assert moment(f"25 Mar 2024 {time}") == datetime(2024, 3, 25, 12, tzinfo=UTC)
+
+
+def test_a_zone_has_the_offset_of_its_year():
+    assert moment("2012-06-01 16:00 MSK") == datetime(2012, 6, 1, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("03/04/2024", "day or the month"),
@@ -165,6 +182,8 @@ def test_dates(text):
         ("45321", "not a date"),
         (f"1/Mar/24 1:{'9' * 30} PM", "not a date"),
         ("March 5 10:00", "not a date"),
+        ("2024-03-25 10:00 IST", "IST may mean several time zones"),
+        ("2024-03-25 10:00 XYZT", "XYZT is no time zone"),
     ],
 )
 def test_dates_are_never_guessed(text, cause):

@@ -51,7 +51,7 @@ _VALUE_BELOW = re.compile(r"(?m)^([\w ]{1,40}:)[ \t]*+\n(?![\w .]{1,60}:(?:\s|$)
 _HEADING = re.compile(
     r"(?m)^[#*| ]*(?:[\w ]{0,40}Bugzilla \S )?Bug[ #]+(\d+)\b(?: \([\w-]+\))?(?: \S (.+))?[*| \t]*$"
 )
-TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?(?: [A-Z]{3,5}\b| [-+]\d{4})?"
+TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?(?: [-+]\d\d(?::?\d\d)?\b| (?:GMT|UTC)[-+][\d:]+| [A-Z]{3,5}\b)?"
 _NUMBER = r"(?:Description|Comment (?P<count>\d+))"
 _PRIVATE = r"(?P<private>\[?Private\]?[ \t]+)?"
 _COMMENT_HEADERS = (
