@@ -1,6 +1,7 @@
 """Brings in what changed in a tracker since the last run."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -21,6 +22,7 @@ from kb.sources.kinds import synced_kinds
 
 _BUGS_BETWEEN_CHECKPOINTS = 25
 _RETRIED_EACH_RUN = 100
+_RECHECKED_AT_ONCE = 1000
 # A tracker's search may show a change this late, and its clock may differ from ours.
 _LAG = timedelta(minutes=15)
 
@@ -107,19 +109,27 @@ class _Run:
             self._save()
 
     def _recheck_some(self) -> None:
-        """A bug that is hidden, deleted or no longer fits the query just drops out of the list of changes."""
-        later = self._reader.bugs.filter(pk__gt=self._tracker.rechecked_to).order_by("pk")
-        turn = list(later.only("external_id", "restricted", "updated", "resolution")[: self._client.rechecks])
-        bugs = [bug for bug in turn if bug.external_id not in self._reader.tried]
-        states = {state.id: state for state in self._client.states([bug.external_id for bug in bugs])}
+        """A bug that is hidden, deleted or no longer fits the query just drops out of the list of changes.
+
+        So each run asks after every stored bug. Where that would take too many requests, they take turns.
+        """
+        stored = self._reader.bugs.only("external_id", "restricted", "updated", "resolution").order_by("pk")
+        unread = [bug for bug in stored if bug.external_id not in self._reader.tried]
+        listed = {state.id: state for state in self._client.listed_states()} if unread else {}
+        for bugs in batched(bug for bug in unread if bug.external_id in listed):
+            self._note_changed(bugs, listed)
+        waiting = [bug for bug in unread if bug.external_id not in listed]
+        waiting.sort(key=lambda bug: bug.pk <= self._tracker.rechecked_to)
+        for bugs in batched(waiting[: self._client.rechecks], _RECHECKED_AT_ONCE):
+            states = self._client.states([bug.external_id for bug in bugs])
+            self._note_changed(bugs, {state.id: state for state in states})
+            self._tracker.note(rechecked_to=bugs[-1].pk)
+
+    def _note_changed(self, bugs: Sequence[Bug], states: Mapping[str, TrackedState]) -> None:
         withheld = set(withheld_among(bugs, self._tracker))
-        self._reader.ask_again(
-            bug.external_id
-            for bug in bugs
-            if _needs_reading(bug, states.get(bug.external_id), bug in withheld)
-        )
-        has_more = turn and later.filter(pk__gt=turn[-1].pk).exists()
-        self._tracker.note(rechecked_to=turn[-1].pk if has_more else 0)
+        changed = [bug for bug in bugs if _needs_reading(bug, states.get(bug.external_id), bug in withheld)]
+        if changed:
+            self._reader.ask_again(bug.external_id for bug in changed)
 
     def _notice_releases(self) -> None:
         """Notes the bugs whose target has shipped since the last run, or whose release was taken back."""

@@ -15,6 +15,8 @@ from kb.sources.http import Http
 from kb.sources.values import moment
 
 BEGINNING = datetime(1970, 1, 2, tzinfo=UTC)
+# A run spends about this many requests on asking whether the stored bugs are still to be seen.
+MOST_RECHECK_REQUESTS = 200
 
 
 class ChangeRow(NamedTuple):
@@ -47,8 +49,8 @@ class Client(ABC):
 
     `changes` then lists all, and what was read is noted.
     """
-    rechecks = 500
-    """How many stored bugs a run may pass to `states`."""
+    rechecks = MOST_RECHECK_REQUESTS * 100
+    """How many stored bugs a run may pass to `states`. This is for 100 bugs a request."""
 
     def __init__(self, http: Http, query: str = "") -> None:
         self.http = http
@@ -75,6 +77,10 @@ class Client(ABC):
         Any other bug is then read by itself.
         """
         return map(TrackedState, bug_ids)
+
+    def listed_states(self) -> Iterable[TrackedState]:
+        """The states that the tracker's list gives cheaply, where `states` takes a request for each bug."""
+        return ()
 
     def is_private(self) -> bool:
         """Whether the whole tracker is private. That can change with no bug's time of change showing it."""

@@ -1,15 +1,17 @@
 """The ways in which real trackers hide a change, refuse a token or fail on one bug."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from kb.editing.bugs import add_comment
 from kb.models import Bug, Comment, Erratum
 from kb.models.trackers import SyncItem, Tracker
+from kb.records import Record
 from kb.sources.jira import client as jira
-from kb.writing import Author, edit
-from tests.importing.trackers import Bugzilla, Discourse, FakeTracker, GitHub, Jira, JiraCloud
+from kb.writing import Author, edit, store
+from tests.importing.trackers import Bugzilla, Discourse, FakeTracker, GitHub, GitLab, Jira, JiraCloud
 from tests.stored import record_of
 
 every_kind = pytest.mark.parametrize("kind", [Bugzilla, Jira, JiraCloud, GitHub, Discourse])
@@ -54,6 +56,55 @@ def test_token_that_expires_during_the_recheck_restricts_nothing(kind, synced, c
     )
     assert "may have expired" in command("sync").err
     assert not restricted()
+
+
+def with_many_bugs(synced, kind, count, monkeypatch):
+    """A tracker whose further bugs are stored as a sync would have left them, which takes less time."""
+    monkeypatch.setattr("tests.importing.trackers.PAGE", 100)
+    server = synced(kind)
+    first = bug(1)
+    server.bugs |= {n: SimpleNamespace(**vars(server.bugs[1]) | {"number": n}) for n in range(4, count + 1)}
+    shared = {"tracker": first.tracker, "updated": first.updated, "resolution": first.resolution}
+    ids = {n: f"{first.external_id[:-1]}{n}" for n in range(4, count + 1)}
+    store([Record(id=key, title=f"Bug {n}", **shared) for n, key in ids.items()], Author("import"))
+    server.requests.clear()
+    return server
+
+
+@pytest.mark.parametrize("kind", [Bugzilla, Jira, JiraCloud, GitHub, GitLab, Discourse])
+def test_one_sync_notices_a_hidden_bug_among_many(kind, synced, command, monkeypatch):
+    server = with_many_bugs(synced, kind, 620, monkeypatch)
+    server.bugs[2].hidden = server.bugs[611].hidden = True
+    assert "Now private: 2." in command("sync").out
+    assert restricted() == ["Bug 2", "Bug 611"]
+    assert len(server.requests) < 45
+
+
+def test_bugzilla_that_lowers_the_limit_is_asked_for_the_rest(synced, command, monkeypatch):
+    server = with_many_bugs(synced, Bugzilla, 70, monkeypatch)
+    server.bugs[70].hidden = True
+    server.interfere = lambda request: (
+        "id" in request.query and {"bugs": server.answer(request.path, request.query)["bugs"][:20]}
+    )
+    assert command("sync").out == "widget: No bugs or errata. Now private: 1.\n"
+    assert len(server.requests) < 12
+
+
+def test_jira_that_refuses_a_search_over_one_key_is_asked_by_halves(synced, command, monkeypatch):
+    server = with_many_bugs(synced, Jira, 90, monkeypatch)
+    server.bugs[70].hidden = True
+    server.interfere = lambda request: '"WID-70"' in request.query.get("jql", "") and (400, {}, {})
+    assert command("sync").out == "widget: No bugs or errata. Now private: 1.\n"
+    assert len(server.requests) < 25
+
+
+def test_bugs_past_the_budget_take_turns(synced, command, monkeypatch):
+    server = synced(Discourse)
+    monkeypatch.setattr("kb.sources.discourse.client.DiscourseClient.rechecks", 2)
+    for number in (1, 2, 3):
+        server.bugs[number].hidden = True
+    assert "Now private: 2." in command("sync").out
+    assert "Now private: 1." in command("sync").out
 
 
 @every_kind

@@ -10,6 +10,7 @@ from kb.sources.bugzilla.rest import read_bug
 from kb.sources.bugzilla.search import USUAL_NAMES, BugzillaSearch
 from kb.sources.client import (
     BEGINNING,
+    MOST_RECHECK_REQUESTS,
     ChangeRow,
     Client,
     TrackedState,
@@ -24,6 +25,8 @@ from kb.sources.values import moment
 _PAGE_SIZE = 100
 # Red Hat gives anonymous callers no more than this many.
 _SMALLEST_PAGE = 20
+# This many ids fill half of the 8 KB that web servers allow an address.
+_IDS_AT_ONCE = 400
 _BARE = {"include_fields": "id,last_change_time,status,resolution,is_open", "extra_fields": None}
 
 
@@ -31,6 +34,9 @@ class BugzillaClient(Client):
     """Follows a search. The query is that of a search page's address: `product=Fedora&component=kernel`."""
 
     def connect(self) -> None:
+        self.rechecks = MOST_RECHECK_REQUESTS * (
+            _SMALLEST_PAGE if self._is_red_hat and not self.http.token else _IDS_AT_ONCE
+        )
         if unusual := self._search.unusual_names:
             fields = self._get("rest/field/bug", {"include_fields": "name"})["fields"]
             check_parameters(unusual, {*USUAL_NAMES, *(field["name"].replace(".", "_") for field in fields)})
@@ -47,9 +53,17 @@ class BugzillaClient(Client):
         return read_bug({"groups": []} | bug, self.site)
 
     def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
-        for asked in batched(bug_ids, _SMALLEST_PAGE):
-            for bug in self._get("rest/bug", {"id": ",".join(asked)} | _BARE)["bugs"]:
-                yield TrackedState(str(bug["id"]), moment(bug.get("last_change_time")))
+        for some in batched(bug_ids, _IDS_AT_ONCE):
+            asked = set(some)
+            while asked:
+                found = self._get("rest/bug", {"id": ",".join(sorted(asked)), "limit": len(asked)} | _BARE)[
+                    "bugs"
+                ]
+                states = [TrackedState(str(bug["id"]), moment(bug.get("last_change_time"))) for bug in found]
+                yield from states
+                # The limit is silently lowered, so the rest are asked for again unless the page was short.
+                answered = asked.intersection(state.id for state in states)
+                asked = asked - answered if len(answered) >= _SMALLEST_PAGE else set()
 
     def _page(
         self, search: dict[str, Any], since: datetime, offset: int | None
@@ -88,9 +102,12 @@ class BugzillaClient(Client):
     @cached_property
     def _dialect(self) -> dict[str, Any]:
         """Signs in the way that this server wants, and gives the parameters that it needs."""
-        is_red_hat = "rh" in str(self.http.get("rest/version")["version"])
-        if is_red_hat:
+        if self._is_red_hat:
             self.http.send_bearer_token()
         elif self.http.token:
             self.http.secret_parameters["Bugzilla_api_key"] = self.http.token
-        return {"extra_fields": ["comments", "external_bugs"]} if is_red_hat else {}
+        return {"extra_fields": ["comments", "external_bugs"]} if self._is_red_hat else {}
+
+    @cached_property
+    def _is_red_hat(self) -> bool:
+        return "rh" in str(self.http.get("rest/version")["version"])

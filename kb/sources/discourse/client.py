@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from kb.batches import batched
-from kb.sources.client import ChangeRow, Client, TrackedState, change_row
+from kb.sources.client import MOST_RECHECK_REQUESTS, ChangeRow, Client, TrackedState, change_row
 from kb.sources.discourse.topics import read_topic
 from kb.sources.entries import Entry
 from kb.sources.http import Http
@@ -18,6 +18,8 @@ _CHUNK = 20
 
 class DiscourseClient(Client):
     """Follows a list of topics. The query is its path, such as `c/support/6`. The token is `username:key`."""
+
+    rechecks = MOST_RECHECK_REQUESTS * _CHUNK
 
     def __init__(self, http: Http, query: str = "") -> None:
         super().__init__(http, query)

@@ -4,22 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
 from kb.sources.addresses import Site
-from kb.sources.client import (
-    TrackedState,
-)
+from kb.sources.client import BEGINNING, MOST_RECHECK_REQUESTS, TrackedState, parameters_of
 from kb.sources.entries import Entry
 from kb.sources.fetch_errors import DeniedError, GoneError, ServerError
 from kb.sources.github.issues import read_issue
 from kb.sources.http import Http
-from kb.sources.issue_client import IssueClient
+from kb.sources.issue_client import PAGE_SIZE, IssueClient
 from kb.sources.values import moment
 
-# Each recheck takes a request of its own, and a visitor has only 60 an hour.
-_RECHECKS, _VISITORS_RECHECKS = 200, 5
+# A run takes this many requests for pages of issues, and as many for single ones. A visitor has 60 an hour.
+_RECHECKS, _VISITORS_RECHECKS = MOST_RECHECK_REQUESTS // 2, 5
 # The REST API says that an issue was closed as a duplicate, but not of which.
 _ORIGINAL = """query($id: ID!) {
   node(id: $id) { ... on Issue { duplicateOf { url repository { isPrivate } } } }
@@ -62,6 +61,15 @@ class GitHubClient(IssueClient):
         # A repository that was renamed stays under the name that the administrator gave.
         issue |= {"repository": self._repository, "html_url": self.site.page(f"issues/{bug_id}")}
         return (report.but(has_all_comments=True) for report in read_issue(issue, self.site))
+
+    def listed_states(self) -> Iterator[TrackedState]:
+        """The query's issues in any state, newest first. GitHub counts pull requests among them."""
+        order = self.changed_since(BEGINNING) | {"sort": "created", "direction": "desc"}
+        parameters = parameters_of(self.query) | order | {"state": "all", "per_page": PAGE_SIZE}
+        with suppress(ServerError):
+            issues = self.http.every_item(f"{self.project_path}/issues", parameters)
+            for issue in islice(issues, self.rechecks * PAGE_SIZE):
+                yield TrackedState(str(issue["number"]), moment(issue["updated_at"]))
 
     def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
         for bug_id in bug_ids:

@@ -19,6 +19,7 @@ from kb.sources.jira.rest import read_issue
 from kb.sources.values import moment
 
 _PAGE_SIZE = 50
+_KEYS_AT_ONCE = 100
 _CLOUD_SITE = re.compile(r"(?i)https://[\w-]+\.atlassian\.net")
 _GATEWAY = "https://api.atlassian.com"
 _THROUGH_GATEWAY = re.compile(r"/ex/jira/[^/]+$")
@@ -64,19 +65,28 @@ class JiraClient(Client):
         return [each.but(id=bug_id) if isinstance(each, TrackerReport) else each for each in entries]
 
     def states(self, bug_ids: Sequence[str]) -> Iterator[TrackedState]:
-        for asked in batched(bug_ids, _PAGE_SIZE):
-            keys = ",".join(f'"{key}"' for key in asked if ISSUE_KEY.fullmatch(key))
-            try:
-                yield from self._states_found(f"key in ({keys})", len(asked))
-            except FATAL:
-                raise
-            except FetchError:  # Some servers refuse the whole search over one key.
-                continue
+        for keys in batched(filter(ISSUE_KEY.fullmatch, bug_ids), _KEYS_AT_ONCE):
+            yield from self._states_by_halves(keys)
 
-    def _states_found(self, jql: str, most: int) -> Iterator[TrackedState]:
-        continuation = None
-        for _ in range(most):
-            issues, continuation = self._search(jql, continuation, fields="updated", validateQuery="false")
+    def _states_by_halves(self, keys: Sequence[str]) -> Iterator[TrackedState]:
+        """Some servers refuse a whole search over one key that is gone, so a refused one is split."""
+        try:
+            yield from self._states_found(keys)
+        except FATAL:
+            raise
+        except ServerError:  # Its bugs are then read one by one.
+            return
+        except FetchError:
+            if middle := len(keys) // 2:
+                yield from self._states_by_halves(keys[:middle])
+                yield from self._states_by_halves(keys[middle:])
+
+    def _states_found(self, keys: Sequence[str]) -> Iterator[TrackedState]:
+        jql, continuation = "key in ({})".format(",".join(f'"{key}"' for key in keys)), None
+        for _ in keys:
+            issues, continuation = self._search(
+                jql, continuation, fields="updated", validateQuery="false", maxResults=str(_KEYS_AT_ONCE)
+            )
             yield from (TrackedState(issue["key"], moment(issue["fields"]["updated"])) for issue in issues)
             if continuation is None:
                 return
