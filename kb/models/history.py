@@ -53,3 +53,18 @@ class PurgedSecret(models.Model):
 
     def __str__(self) -> str:
         return f"A secret of {self.length} characters"
+
+
+class RedactionPass(models.Model):
+    """How far one edition of the redaction rules has come through the text that was stored before it."""
+
+    edition = models.PositiveSmallIntegerField(primary_key=True)
+    reached = models.JSONField(default=dict, help_text="For each table, the id of the last row that it read.")
+    found = models.PositiveIntegerField(default=0, help_text="How many rows held a secret.")
+    is_done = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "redaction passes"
+
+    def __str__(self) -> str:
+        return f"Redaction by edition {self.edition}"

@@ -9,6 +9,11 @@ To recognise another kind of secret, edit one of these and add a made-up example
 - a token with a shape of its own: `token_shapes`
 - a fixed form around a secret: `surroundings`
 - a word that names a secret: `secret_names`
-- a program's option: `commands` or `windows_commands`
+- a program's option: `programs` or `windows_commands`
 - another structure: write a `Finder`, and list it in `redact`
+
+If a release finds secrets that the one before missed, raise `RULES_EDITION`. Each base then redacts its
+stored text again, once.
 """
+
+RULES_EDITION = 1
