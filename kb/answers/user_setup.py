@@ -24,6 +24,8 @@ class Setup:
     candidates: tuple[str, ...] = ()  # The product's versions, when the log states more than one.
     others: dict[str, str] = field(default_factory=dict)  # The versions that it states for other products.
     overruled: tuple[str, ...] = ()  # The versions that the log states, when a person gave another.
+    agreeing: tuple[str, ...] = ()  # The products for which the log states the very version that was given.
+    is_unclear: bool = False  # A version was given alone, and whose it is cannot be told.
 
     @property
     def question(self) -> str:
@@ -37,14 +39,13 @@ class Setup:
         return f"The log states {stated}. Did it come from {self.version}, as given?"
 
     def version_of(self, product: Product | None) -> str:
-        """Returns the version at which this product ran, or "".
-
-        One given without a product applies to all.
-        """
+        """Returns the version at which this product ran, or ""."""
         if product and product.name in self.others:
             return self.others[product.name]
         if not product:
             return "" if "version" in self.read else self.version
+        if self.is_unclear:
+            return ""
         return self.version if not self.product or product.is_named(self.product) else ""
 
 
@@ -64,10 +65,11 @@ def find_setup(
         names = [name for name in stated if named and named.is_named(name)]
     else:
         names = [each.name for each in likely] or list(stated)
+    typed = plain_spelling(given["version"], None)
+    agreeing = tuple(name for name, versions in stated.items() if typed in versions)
     chosen = next((name for name in names if name in stated), "")
     versions = tuple(stated.pop(chosen, ()))
     if given["version"]:
-        typed = plain_spelling(given["version"], None)
         # Versions with no order between them, such as a branch and one of its builds, need not disagree.
         return Setup(
             product=given["product"],
@@ -75,6 +77,7 @@ def find_setup(
             platform=found["platform"],
             read=frozenset(["platform"] if found["platform"] != given["platform"] else []),
             overruled=versions if all(compare(typed, each) for each in versions) else (),
+            agreeing=agreeing,
         )
     if chosen:
         found |= {"product": chosen, "version": versions[0] if len(versions) == 1 else ""}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kb.answers.user_setup import MOST_LOG_VERSIONS, Setup, find_setup
@@ -13,6 +13,7 @@ from kb.models.browsing import Listing, products_with_bugs
 from kb.models.visibility import Viewer
 from kb.search.matches import Answer, Confidence, Match
 from kb.verdicts.stored import verdicts_for
+from kb.verdicts.version_owners import has_several_products, owner_among
 from kb.versions.verdict import Exposure, Status, Verdict
 
 
@@ -67,6 +68,8 @@ def assess(
     if version and not product.strip() and (named := products_with_bugs(viewer).named_in(version)):
         product = named.name
     setup = find_setup(answer.setup_text or "\n".join(answer.lines), product, version, platform, likely)
+    if setup.version and not setup.product and has_several_products(viewer):
+        setup = _with_product(setup, matches, viewer)
     verdicts = _verdicts(bugs, setup, viewer)
     known = {each.bug.pk: each.bug for each in matches if each.confidence == Confidence.KNOWN}
     upgrades = _upgrades([bug for pk, bug in known.items() if pk in verdicts], verdicts, setup, viewer)
@@ -78,6 +81,19 @@ def assess(
     }
     notes = _platform_notes(bugs, setup.platform, viewer)
     return Assessment(setup, matches, verdicts, notes, upgrades, unfixed_by_log)
+
+
+def _with_product(setup: Setup, matches: list[Match], viewer: Viewer) -> Setup:
+    """Finds the product of a version that was given alone: by the log, or else among the best matches."""
+    if len(setup.agreeing) == 1:
+        return replace(setup, product=setup.agreeing[0])
+    for confidence in (Confidence.KNOWN, Confidence.SIMILAR, Confidence.WEAK):
+        if products := {
+            each.bug.product for each in matches if each.confidence == confidence and each.bug.product
+        }:
+            owner = owner_among(products, setup.version, viewer)
+            return replace(setup, product=owner.name) if owner else replace(setup, is_unclear=True)
+    return setup
 
 
 def check_version(bug: Bug, version: str, platform: str, viewer: Viewer) -> VersionAdvice:
@@ -133,7 +149,11 @@ def _verdicts(bugs: Collection[Bug], setup: Setup, viewer: Viewer) -> dict[int, 
         verdicts |= verdicts_for(same, version, viewer)
     if setup.version and "version" not in setup.read:
         for bug in without_version:
-            verdicts[bug.pk] = Verdict(
-                Status.UNKNOWN, f"This is a bug in {bug.product}, not in {setup.product}."
+            reason = (
+                f"This is a bug in {bug.product}, and {setup.version} may be another product's version. "
+                "Give the product too."
+                if setup.is_unclear
+                else f"This is a bug in {bug.product}, not in {setup.product}."
             )
+            verdicts[bug.pk] = Verdict(Status.UNKNOWN, reason)
     return verdicts

@@ -161,7 +161,7 @@ def _target(stated: StatedSetup, reports: Sequence[Report]) -> Target:
 
     What the job did not state is read from its logs, if they agree.
     """
-    builds = {(each.setup.product, each.setup.version) for each in reports if each.setup.version}
+    builds = {(each.setup.product, each.setup.version) for each in reports if "version" in each.setup.read}
     platforms = {each.setup.platform for each in reports} - {""}
     product, build = builds.pop() if len(builds) == 1 else (stated.product, stated.version)
     platform = platforms.pop() if len(platforms) == 1 else stated.platform

@@ -8,8 +8,9 @@ from kb.answers.user_setup import Setup
 from kb.models import Bug, Platform, Product
 from kb.models.catalog import scheme_of
 from kb.models.runs import Target
-from kb.models.visibility import Viewer
+from kb.models.visibility import Operator, Viewer
 from kb.verdicts.stored import evidence_for, verdicts_for
+from kb.verdicts.version_owners import has_several_products, owner_among
 from kb.verification.builds import branch_of_build, build_order, plain_build
 from kb.versions import branch_of
 from kb.versions.evidence import Evidence
@@ -48,8 +49,14 @@ def _usual_platform(name: str) -> str:
 
 def version_for(bug: Bug, target: Target) -> str:
     """Returns the target's build as a version of the bug's product, or "" if it is another product's."""
+    if bug.product and not target.product and not _may_be_version_of(bug.product, target.build):
+        return ""
     read = frozenset(["version"] * target.build_is_read)
     return plain_build(Setup(target.product, target.build, read=read).version_of(bug.product), bug.product)
+
+
+def _may_be_version_of(product: Product, build: str) -> bool:
+    return not has_several_products(Operator()) or bool(owner_among([product], build, Operator()))
 
 
 def should_have_fix(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:
