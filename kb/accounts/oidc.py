@@ -76,7 +76,7 @@ class CompanyBackend(OIDCAuthenticationBackend):  # type: ignore[misc]
 
     def verify_claims(self, claims: Claims) -> bool:
         domain = settings.OIDC_EMAIL_DOMAIN
-        if domain and (reason := why_not_a_member(claims, domain)):
+        if domain not in ("", "*") and (reason := why_not_a_member(claims, domain)):
             logger.warning("A company sign-in was refused: %s", reason)
             return False
         return bool(claims.get("sub"))

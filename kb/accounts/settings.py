@@ -1,10 +1,13 @@
 """The settings for signing in; kb.settings takes them all."""
 
 import os
+import re
 from datetime import timedelta
 from importlib.util import find_spec
 
 from django.core.exceptions import ImproperlyConfigured
+
+from kb import environment
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
@@ -36,9 +39,18 @@ OIDC_RP_SCOPES = "openid email profile"
 OIDC_USE_PKCE = True
 OIDC_TOKEN_USE_BASIC_AUTH = True
 OIDC_TIMEOUT = 10
+_OPEN_TO_ALL = (
+    r"(?i)https://(?:accounts\.google\.com|gitlab\.com|appleid\.apple\.com"
+    r"|login\.microsoftonline\.com/(?:common|consumers|organizations|9188040d-[\w-]+))(?:/|$)"
+)
 if OIDC_ISSUER:
     if not find_spec("mozilla_django_oidc"):
         raise ImproperlyConfigured("KB_OIDC_ISSUER needs the oidc extra: pip install 'knownbugs[oidc]'")
     if not (OIDC_RP_CLIENT_ID and OIDC_RP_CLIENT_SECRET):
         raise ImproperlyConfigured("KB_OIDC_ISSUER needs KB_OIDC_CLIENT_ID and KB_OIDC_CLIENT_SECRET.")
+    if re.match(_OPEN_TO_ALL, OIDC_ISSUER) and not (OIDC_EMAIL_DOMAIN or environment.flag("KB_PUBLIC")):
+        raise ImproperlyConfigured(
+            "Anyone can open an account at this KB_OIDC_ISSUER, and could then read the base. Set "
+            "KB_OIDC_EMAIL_DOMAIN to your domain, or to * if the provider admits only your own people."
+        )
     AUTHENTICATION_BACKENDS.append("kb.accounts.oidc.CompanyBackend")

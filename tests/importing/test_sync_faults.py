@@ -304,6 +304,17 @@ def test_gateway_as_the_address_still_names_the_site(serve, command):
     assert bug(1).url == "https://acme.example.com/browse/WID-1"
 
 
+def test_bugs_that_were_filed_under_the_gateway_move_to_the_site(serve, command, add_bug):
+    server = serve(JiraCloud)
+    server.change(1)
+    Tracker.objects.update(address=(address := f"{server.origin}/ex/jira/c10d"))
+    gateway = Tracker.objects.get().site
+    ours = add_bug(id="WID-1", tracker=gateway, url=f"{address}/browse/WID-1")
+    other = add_bug(id="WID-2", tracker=gateway, url=f"{server.origin}/ex/jira/0ther/browse/WID-2")
+    assert command("sync").out == "widget: Bugs: 1 updated.\n"
+    assert dict(Bug.objects.values_list("pk", "tracker")) == {ours.pk: "acme.example.com", other.pk: gateway}
+
+
 def failing_on(pattern):
     return lambda request: re.search(pattern, request.path) and (500, "Oops", {})
 

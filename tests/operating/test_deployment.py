@@ -115,3 +115,18 @@ def test_a_traceback_holds_the_place_but_not_the_data():
     text = logged("Failed", error)
     assert all(each in text for each in ("ValueError", "disk is full", "in logged"))
     assert "paste" not in text
+
+
+@pytest.mark.parametrize(
+    ("issuer", "more", "starts"),
+    [
+        ("https://accounts.google.com", {}, False),
+        ("https://login.microsoftonline.com/common/v2.0", {}, False),
+        ("https://accounts.google.com", {"KB_OIDC_EMAIL_DOMAIN": "*"}, True),
+        ("https://gitlab.company.example", {}, True),
+    ],
+)
+def test_a_provider_that_is_open_to_all_needs_a_domain(issuer, more, starts, program):
+    client = {"KB_OIDC_CLIENT_ID": "kb", "KB_OIDC_CLIENT_SECRET": "made-up"}
+    done = program("check", KB_OIDC_ISSUER=issuer, **client, **more)
+    assert (done.returncode == 0, "KB_OIDC_EMAIL_DOMAIN" in done.stderr) == (starts, not starts)
