@@ -49,5 +49,7 @@ def _completed(database: dict[str, Any], patience: int) -> dict[str, Any]:
         "keepalives_interval": 1,
         "tcp_user_timeout": 2000 * patience,
     }
-    options = (_SQLITE if _is_sqlite(database) else network) | database.get("OPTIONS", {})
+    # Django turns prepared statements off. Only those of kb.models.prepared make use of them.
+    postgresql = network | {"prepare_threshold": 0}
+    options = (_SQLITE if _is_sqlite(database) else postgresql) | database.get("OPTIONS", {})
     return database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options}

@@ -1,6 +1,6 @@
-"""Queries that the ORM builds once, instead of at every use.
+"""Queries that the ORM builds once and the database plans once, instead of at every use.
 
-Building a query takes several times as long as running it, and one answer runs a dozen.
+Building and planning a query take several times as long as running it, and one answer runs a dozen.
 """
 
 import json
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from django.db import connections, router
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -29,6 +30,30 @@ def listed(ids: Collection[int]) -> RawSQL:
     return RawSQL(_ID_TABLES[_reader().vendor], [json.dumps(list(ids))])
 
 
+def fetch(database: BaseDatabaseWrapper, sql: str, parameters: Any, *, as_text: bool = False) -> list[Any]:
+    """Returns the rows of a statement that the connection keeps prepared. SQLite's driver keeps all so.
+
+    PostgreSQL sends the values in binary, unless Django's converters need them `as_text`.
+    """
+    with (
+        _preparing_cursor(database, as_text)
+        if database.vendor == "postgresql"
+        else database.cursor() as cursor
+    ):
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())
+
+
+def _preparing_cursor(database: BaseDatabaseWrapper, as_text: bool) -> CursorWrapper:
+    """Django's own cursors put the values into the SQL, which PostgreSQL must then plan anew."""
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        cursor = database.Database.Cursor(database.connection)  # type: ignore[attr-defined]
+    cursor.format = 0 if as_text else 1
+    return database.make_debug_cursor(cursor) if database.queries_logged else database.make_cursor(cursor)
+
+
 class _Statement(NamedTuple):
     sql: str
     parameters: tuple[Any, ...]
@@ -41,10 +66,9 @@ class _Statement(NamedTuple):
         return cls(sql, tuple(parameters), compiler.get_converters([each[0] for each in compiler.select]))
 
     def run(self, database: BaseDatabaseWrapper, ids: str = "") -> list[Any]:
-        with database.cursor() as cursor:
-            cursor.execute(self.sql, [ids if each == _IDS else each for each in self.parameters])
-            rows = cursor.fetchall()
-        return [self._converted(list(row), database) for row in rows] if self.converters else list(rows)
+        parameters = [ids if each == _IDS else each for each in self.parameters]
+        rows = fetch(database, self.sql, parameters, as_text=bool(self.converters))
+        return [self._converted(list(row), database) for row in rows] if self.converters else rows
 
     def _converted(self, row: list[Any], database: BaseDatabaseWrapper) -> tuple[Any, ...]:
         for column, (converters, expression) in self.converters.items():

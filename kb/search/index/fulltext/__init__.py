@@ -8,6 +8,7 @@ from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from kb.logs.terms import Ids
+from kb.models.prepared import fetch
 from kb.search.index.fulltext import postgresql, sqlite
 
 
@@ -39,6 +40,5 @@ def unspell(terms: str) -> Ids:
 def postings(database: str, ids: Ids) -> list[tuple[int, str]]:
     """For each term that some bug holds: its place in `ids`, and those bugs' ids with commas between."""
     connection = connections[database]
-    with connection.cursor() as cursor:
-        cursor.execute(statements(connection).POSTINGS, [spell(ids)])
-        return [(place, bugs) for place, bugs in cursor.fetchall() if bugs]
+    rows = fetch(connection, statements(connection).POSTINGS, [spell(ids)])
+    return [(place, bugs) for place, bugs in rows if bugs]

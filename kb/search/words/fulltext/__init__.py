@@ -9,6 +9,7 @@ from django.db import connection, connections, router
 from django.db.backends.base.base import BaseDatabaseWrapper
 from pydantic_core import to_json
 
+from kb.models.prepared import fetch
 from kb.models.words import WordEntry
 from kb.search.words.fulltext import postgresql, sqlite
 from kb.search.words.postings import Keys
@@ -81,6 +82,4 @@ def _reader() -> BaseDatabaseWrapper:
 
 
 def _read(statement: str, parameters: Any) -> list[Any]:
-    with _reader().cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return list(cursor.fetchall())
+    return fetch(_reader(), statement, parameters)
