@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
 from django.db.models.expressions import RawSQL
 
 from kb.answers.clipping import clipped
 from kb.answers.discussion import best_remedies, suggested_versions
 from kb.models import Bug, BugErratum, BugFix, Fix
 from kb.models.browsing import Listing
+from kb.models.discussion import SuggestedFixedVersion, SuggestedRemedy
 from kb.models.prepared import PreparedQuery, Rows
 from kb.models.verification import QaState
 from kb.models.visibility import Viewer
 from kb.report.schema import BugDetails, BugSummary, ErratumSummary, FixSummary
-from kb.verdicts.stored import evidence_for
+from kb.verdicts.stored import read_evidence
 from kb.versions import in_order
 
 
@@ -24,8 +26,12 @@ class _Listed(NamedTuple):
     bug_id: int
     platform: str | None
     qa_state: str
-    has_fix: bool
-    has_erratum: bool
+    evidence: str
+    # Most bugs have none of these, and then need no query for them.
+    has_fixes: bool
+    has_errata: bool
+    has_remedies: bool
+    has_suggested_versions: bool
 
 
 def details_of(bugs: Collection[Bug], viewer: Viewer) -> dict[int, BugDetails]:
@@ -36,10 +42,12 @@ def details_of(bugs: Collection[Bug], viewer: Viewer) -> dict[int, BugDetails]:
     if not bugs:
         return {}
     listings = [_Listed(*row) for row in _listings([bug.pk for bug in bugs], viewer)]
-    evidence = evidence_for(bugs, viewer)
-    fixes = _fixes({each.bug_id for each in listings if each.has_fix}, viewer)
-    errata = _errata({each.bug_id for each in listings if each.has_erratum}, viewer)
-    remedies, suggested = best_remedies(bugs, viewer), suggested_versions(bugs, viewer)
+    evidence = defaultdict(lambda: "{}", {each.bug_id: each.evidence for each in listings})
+    fixes = _fixes({each.bug_id for each in listings if each.has_fixes}, viewer)
+    errata = _errata({each.bug_id for each in listings if each.has_errata}, viewer)
+    unanswered = {bug.pk for bug in bugs if not (bug.workaround or bug.solution)}
+    remedies = best_remedies(unanswered & {each.bug_id for each in listings if each.has_remedies}, viewer)
+    suggested = suggested_versions({each.bug_id for each in listings if each.has_suggested_versions}, viewer)
     platforms = defaultdict(list)
     for each in listings:
         if each.platform:
@@ -49,7 +57,7 @@ def details_of(bugs: Collection[Bug], viewer: Viewer) -> dict[int, BugDetails]:
         bug.pk: BugDetails(
             workaround=bug.workaround,
             solution=bug.solution,
-            solved_by_configuration=(known := evidence[bug.pk]).solved_by_configuration,
+            solved_by_configuration=(known := read_evidence(evidence[bug.pk])).solved_by_configuration,
             qa_state=states.get(bug.pk, QaState.UNTESTED.value),
             platforms=sorted(platforms[bug.pk]),
             affects=in_order(known.affects, known.scheme),
@@ -97,7 +105,9 @@ def _errata(bug_ids: set[int], viewer: Viewer) -> dict[int, list[ErratumSummary]
 @PreparedQuery
 def _listings(ids: RawSQL, viewer: Viewer) -> Rows:
     listings = Listing.objects.visible_to(viewer).filter(bug__in=ids)
-    return listings.values_list("bug", "bug__platforms__name", "qa", "has_fix", "has_erratum")
+    parts = (BugFix, BugErratum, SuggestedRemedy, SuggestedFixedVersion)
+    has_part = [Exists(part.objects.filter(bug=OuterRef("bug"))) for part in parts]
+    return listings.values_list("bug", "bug__platforms__name", "qa", "record__evidence", *has_part)
 
 
 @PreparedQuery

@@ -6,25 +6,24 @@ from collections.abc import Collection
 from django.db.models import OuterRef, Subquery
 from django.db.models.expressions import RawSQL
 
-from kb.models import Bug, Comment
+from kb.models import Comment
 from kb.models.discussion import SuggestedFixedVersion, SuggestedRemedy
 from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.report.schema import RemedySummary
 
 
-def best_remedies(bugs: Collection[Bug], viewer: Viewer) -> dict[int, RemedySummary]:
-    """Returns the likeliest remedy of each bug that has no workaround or solution of its own."""
-    unanswered = [bug.pk for bug in bugs if not (bug.workaround or bug.solution)]
+def best_remedies(bug_ids: Collection[int], viewer: Viewer) -> dict[int, RemedySummary]:
+    """Returns the likeliest remedy of each of these bugs that has one."""
     return {
         bug_id: RemedySummary(text, source, author or "", restricted)
-        for bug_id, text, source, author, restricted in _remedies_worst_first(unanswered, viewer)
+        for bug_id, text, source, author, restricted in _remedies_worst_first(bug_ids, viewer)
     }
 
 
-def suggested_versions(bugs: Collection[Bug], viewer: Viewer) -> dict[int, list[str]]:
+def suggested_versions(bug_ids: Collection[int], viewer: Viewer) -> dict[int, list[str]]:
     versions = defaultdict(list)
-    for bug_id, version in _versions([bug.pk for bug in bugs], viewer):
+    for bug_id, version in _versions(bug_ids, viewer):
         versions[bug_id].append(version)
     return versions
 

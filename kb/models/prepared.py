@@ -24,6 +24,11 @@ _ID_TABLES = {
     "postgresql": "SELECT unnest(translate(%s, '[]', '{}')::bigint[])",
 }
 
+# Told how many ids there are, PostgreSQL would plan the statement anew each time. The subquery hides that.
+_PREPARED_ID_TABLES = _ID_TABLES | {
+    "postgresql": "SELECT unnest((SELECT translate(%s, '[]', '{}')::bigint[]))"
+}
+
 
 def listed(ids: Collection[int]) -> RawSQL:
     """Returns any number of ids as one parameter of an `in` lookup. The ORM would prepare them one by one."""
@@ -92,7 +97,7 @@ class PreparedQuery:
             return []
         database = _reader()
         if (key := (database.vendor, sees_restricted(viewer))) not in self._statements:
-            rows = self._build(RawSQL(_ID_TABLES[database.vendor], [_IDS]), viewer)
+            rows = self._build(RawSQL(_PREPARED_ID_TABLES[database.vendor], [_IDS]), viewer)
             self._statements[key] = _Statement.of(rows, database)
         return self._statements[key].run(database, json.dumps(list(ids)))
 

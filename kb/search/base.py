@@ -26,6 +26,7 @@ class Base:
     without: frozenset[int] = frozenset()  # The ids of further bugs to leave out.
     # Unsaved edits by bug id, which take the place of what is stored.
     drafts: dict[int, Record] = field(default_factory=dict)
+    _is_later: dict[int, bool] = field(default_factory=dict, init=False)  # By bug id, as far as it was asked.
 
     @cached_property
     def database(self) -> str:
@@ -52,13 +53,19 @@ class Base:
         kept = set(bug_ids) - self.without
         if not self.as_of:
             return kept
+        unasked = kept - self._is_later.keys()
+        later = self._created_after(self.as_of, unasked)
+        self._is_later |= {pk: pk in later for pk in unasked}
+        return {pk for pk in kept if not self._is_later[pk]}
+
+    def _created_after(self, moment: datetime, bug_ids: set[int]) -> set[int]:
         # The index has each bug's day, which is cheap to read. The exact time is needed only within a day of
-        # `as_of`, where time zones matter.
-        day = self.as_of.toordinal()
-        days_later = {pk: reported - day for pk, reported in _days(kept, self.viewer) if reported}
+        # the moment, where time zones matter.
+        day = moment.toordinal()
+        days_later = {pk: reported - day for pk, reported in _days(bug_ids, self.viewer) if reported}
         moments = _moments([pk for pk, days in days_later.items() if abs(days) <= 1], self.viewer)
         later = {pk for pk, days in days_later.items() if days > 1}
-        return kept - later - {pk for pk, created in moments if created > self.as_of}
+        return later | {pk for pk, created in moments if created > moment}
 
 
 @PreparedQuery

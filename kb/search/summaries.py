@@ -4,13 +4,14 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import router
+from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 
 from kb.models import Bug, Product
 from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 
-_IN_A_LIST = {
+_SUMMARY = [
     "id",
     "tracker",
     "external_id",
@@ -20,9 +21,7 @@ _IN_A_LIST = {
     "status",
     "resolution",
     "restricted",
-}
-# `from_db` takes values in the order of the model's fields.
-_SUMMARY = [field.attname for field in Bug._meta.concrete_fields if field.attname in _IN_A_LIST]
+]
 _ALL_BUT_BODY = [field.attname for field in Bug._meta.concrete_fields if field.name != "body"]
 _PRODUCT = [field.attname for field in Product._meta.concrete_fields]
 
@@ -34,15 +33,23 @@ def summaries_of(bug_ids: Collection[int], viewer: Viewer, detailed: Collection[
     """
     database = router.db_for_read(Bug)
 
-    def loaded(model: Any, columns: list[str], rows: list[Any]) -> dict[int, Any]:
-        return {row[0]: model.from_db(database, columns, row) for row in rows}
-
-    bugs = loaded(Bug, _SUMMARY, _summaries(set(bug_ids).difference(detailed), viewer))
-    bugs |= loaded(Bug, _ALL_BUT_BODY, _details(detailed, viewer))
+    bugs = _bugs_of(_summaries(set(bug_ids).difference(detailed), viewer), _SUMMARY, database)
+    bugs |= _bugs_of(_details(detailed, viewer), _ALL_BUT_BODY, database)
     product_ids = {bug.product_id for bug in bugs.values() if bug.product_id}
-    products = loaded(Product, _PRODUCT, _products(product_ids, viewer))
+    products = {row[0]: Product.from_db(database, _PRODUCT, row) for row in _products(product_ids, viewer)}
     for bug in bugs.values():
         Bug.product.field.set_cached_value(bug, products.get(bug.product_id))
+    return bugs
+
+
+def _bugs_of(rows: list[Any], columns: list[str], database: str) -> dict[int, Bug]:
+    """Restores bugs as unpickling does, since `from_db` would visit every deferred field of each."""
+    bugs = {}
+    for row in rows:
+        bug = bugs[row[0]] = Bug.__new__(Bug)
+        state = ModelState()
+        state.db, state.adding = database, False
+        vars(bug).update(zip(columns, row, strict=True), _state=state)
     return bugs
 
 

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
+from uuid import UUID
 
 from django.db.models.expressions import RawSQL
 
@@ -23,7 +24,7 @@ class Dismissals:
 
     def __init__(self, bug_ids: Collection[int], base: Base) -> None:
         self._rarity = base.rarity
-        rows = _dismissed(bug_ids, base.viewer)
+        rows = _dismissed(_with_dismissals(base.database, base.counts.generation) & {*bug_ids}, base.viewer)
         original_of = originals({pk for pk, _ in rows}, base.viewer, base.existing)
         self._texts = defaultdict(list)
         for pk, text in rows:
@@ -43,6 +44,12 @@ class Dismissals:
             if is_closer and says_the_same(pasted, dismissed):
                 return True
         return False
+
+
+@lru_cache(maxsize=2)
+def _with_dismissals(database: str, generation: UUID | None) -> frozenset[int]:
+    """The few bugs that have any. `generation` only keys the cache: a dismissal changes it."""
+    return frozenset(DismissedError.objects.using(database).order_by().values_list("bug", flat=True))
 
 
 @PreparedQuery

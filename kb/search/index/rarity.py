@@ -30,12 +30,12 @@ class Rarity:
 
     def of(self, ids: Ids) -> Floats:
         """Inverse document frequency, from near 0 for a term in every bug to 1 for a term in one."""
-        common_ids, typical_holders = _typical()
-        slots = ids & _LOW_BITS
+        places, common_ids, typical_holders = _typical()
+        found = places.take(ids & _LOW_BITS)
         holders = (
             self.holders(ids)
             - self._overcount
-            + typical_holders.take(slots) * (common_ids.take(slots) == ids)
+            + typical_holders.take(found) * (common_ids.take(found) == ids)
         )
         rarities: Floats = self._by_holders.take(holders, mode="clip")
         return rarities
@@ -54,15 +54,15 @@ class Rarity:
 
 
 @cache
-def _typical() -> tuple[Ids, NDArray[np.uint16]]:
-    """The common words and pairs, in a table by the low bits of their ids."""
+def _typical() -> tuple[NDArray[np.uint16], Ids, NDArray[np.uint16]]:
+    """A table of places by the low bits of an id, and the common words and pairs with their holders."""
     halves = [text.partition("+")[::2] for text in common_words()]
     firsts, seconds = (np.array([word_id(pair[side]) for pair in halves], np.uint32) for side in (0, 1))
     is_pair = np.array([bool(second) for _, second in halves])
-    ids = np.where(is_pair, pair_ids(np.column_stack([firsts, seconds]).ravel())[::2], firsts)[::-1]
-    table, holders = np.zeros(_LOW_BITS + 1, np.uint32), np.zeros(_LOW_BITS + 1, np.uint16)
-    table[ids & _LOW_BITS], holders[ids & _LOW_BITS] = ids, list(common_words().values())[::-1]
-    return table, holders
+    ids = np.where(is_pair, pair_ids(np.column_stack([firsts, seconds]).ravel())[::2], firsts)[::-1].copy()
+    places = np.zeros(_LOW_BITS + 1, np.uint16)
+    places[ids & _LOW_BITS] = np.arange(len(ids))
+    return places, ids, np.array(list(common_words().values())[::-1], np.uint16)
 
 
 @lru_cache(maxsize=2)
