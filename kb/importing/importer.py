@@ -18,6 +18,7 @@ from kb.models.locking import BulkWriter
 from kb.models.visibility import Operator, Viewer
 from kb.records import Advisory, BugKey, ProductRecord, Record
 from kb.search.analyses import Analyses
+from kb.search.segments import merge_segments_after
 from kb.sources.addresses import is_digest
 from kb.sources.entries import Changelog, Entry, Refusal, TrackerReport
 from kb.sources.files import FileStart
@@ -69,6 +70,9 @@ class Importer:
             yield Refusal(
                 file, f"It seems to be another list, so its other bugs were left out too: {count:,}."
             )
+        if not self.dry_run:
+            written = self.totals.bugs[Outcome.CREATED] + self.totals.bugs[Outcome.UPDATED]
+            merge_segments_after(written, self._writer)
 
     def _import(self, batch: Batch, preparation: Preparation) -> list[Result]:
         """A batch is planned as a whole, so that the result does not depend on the turns that store it."""
