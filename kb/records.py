@@ -63,11 +63,14 @@ class Plain(BaseModel):
         return self.model_validate({name: getattr(self, name) for name in self.model_fields_set} | changes)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Self:
-        """Returns a copy with `rewrite` applied to all its text, at any depth, except the keys of bugs."""
-        names = self.model_fields_set - {"id", "tracker"}
-        return self.model_copy(
-            update={name: self.rewritten_value(name, getattr(self, name), rewrite) for name in names}
-        )
+        """Returns it with `rewrite` applied to all its text, at any depth, except the keys of bugs."""
+        changes = {
+            name: new
+            for name, old in vars(self).items()
+            if old and name not in ("id", "tracker") and name in self.model_fields_set
+            if (new := self.rewritten_value(name, old, rewrite)) != old
+        }
+        return self.model_copy(update=changes) if changes else self
 
     @classmethod
     def rewritten_value(cls, field: str, value: Any, rewrite: Callable[[str], str]) -> Any:
@@ -78,7 +81,8 @@ class Plain(BaseModel):
             case Plain():
                 return value.rewritten(rewrite)
             case tuple() if not isinstance(value, BugKey):
-                return tuple(dict.fromkeys(cls.rewritten_value(field, item, rewrite) for item in value))
+                items = tuple([cls.rewritten_value(field, item, rewrite) for item in value])
+                return value if items == value else tuple(dict.fromkeys(items))
         return value
 
 

@@ -1,6 +1,6 @@
 """Keeps what is computed from bugs in step with them, inside the writer's transaction."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 
 from kb.batches import batched
 from kb.browsing import index as browse_index
@@ -13,10 +13,10 @@ from kb.search.words import index as words_index
 from kb.verification import states
 
 
-def analyse(record: Record, analyses: Analyses) -> None:
-    """Do the slow part of `refresh` for a bug that is about to be stored. This reads no table."""
-    search_index.analyse(record, analyses)
-    words_index.analyse(record, analyses)
+def analyse(records: Sequence[Record], analyses: Analyses) -> None:
+    """Do the slow part of `refresh` for bugs that are about to be stored. This reads no table."""
+    search_index.analyse(records, analyses)
+    words_index.analyse(records, analyses)
 
 
 def refresh(

@@ -1,7 +1,7 @@
 """Keeps the search index in step with the bugs. The writer calls this inside its transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -15,7 +15,7 @@ from kb.models.search import SearchEntry
 from kb.records import Record
 from kb.search.analyses import Analyses
 from kb.search.index import counts, fulltext
-from kb.search.index.profiles import ANALYSIS_VERSION, Profile, SymptomText, profile_of
+from kb.search.index.profiles import ANALYSIS_VERSION, BugTexts, SymptomText, profiles_of
 
 _BATCH = 500
 
@@ -25,10 +25,14 @@ def profiled_symptoms(bug_ids: Collection[int] | RawSQL) -> QuerySet[Symptom]:
     return Symptom.objects.filter(bug__in=bug_ids).exclude(text="").order_by("pk")
 
 
-def analyse(record: Record, analyses: Analyses) -> None:
-    """Work out the profile that `update` will need once this record is stored."""
+def analyse(records: Sequence[Record], analyses: Analyses) -> None:
+    """Work out the profiles that `update` will need once these records are stored."""
+    analyses.results_of(profiles_of, [_texts_in(record) for record in records])
+
+
+def _texts_in(record: Record) -> BugTexts:
     symptoms = tuple(SymptomText(each.text, each.restricted) for each in record.symptoms if each.text)
-    analyses.result_of(_profile, record.title, record.body, symptoms, record.restricted)
+    return BugTexts(record.title, record.body, symptoms, record.restricted)
 
 
 def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
@@ -36,35 +40,33 @@ def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
     if not bug_ids:
         counts.record_change([], [], 0)
         return
-    analyses = analyses or Analyses()
     symptoms = defaultdict(list)
     for bug_id, text, restricted in profiled_symptoms(bug_ids).values_list("bug", "text", "restricted"):
         symptoms[bug_id].append(SymptomText(text, restricted))
     signed = Symptom.objects.filter(bug__in=bug_ids).exclude(required=[], forbidden=[], pattern="")
     signed_bugs = set(signed.values_list("bug", flat=True))
 
-    entries, added = [], []
     bugs = Bug.objects.filter(pk__in=bug_ids).order_by("pk")
-    for pk, restricted, created, title, body in bugs.values_list(
-        "pk", "restricted", "created", "title", "body"
-    ):
-        profile = analyses.result_of(_profile, title, body, tuple(symptoms[pk]), restricted)
-        added.append(profile.keys)
-        entries.append(
-            SearchEntry(
-                bug_id=pk,
-                analysis=ANALYSIS_VERSION,
-                restricted=restricted,
-                has_signature=pk in signed_bugs,
-                reported=created.toordinal() if created else None,
-                profile=profile.public,
-                restricted_profile=profile.restricted,
-                terms=fulltext.spell(profile.keys),
-            )
-        )
+    rows = list(bugs.values_list("pk", "restricted", "created", "title", "body", named=True))
+    texts = [BugTexts(bug.title, bug.body, tuple(symptoms[bug.pk]), bug.restricted) for bug in rows]
+    profiles = (analyses or Analyses()).results_of(profiles_of, texts)
+    entries = [
+        {
+            "bug_id": bug.pk,
+            "analysis": ANALYSIS_VERSION,
+            "restricted": bug.restricted,
+            "has_signature": bug.pk in signed_bugs,
+            "reported": bug.created.toordinal() if bug.created else None,
+            "profile": profile.public,
+            "restricted_profile": profile.restricted,
+            "terms": fulltext.spell(profile.keys),
+        }
+        for bug, profile in zip(rows, profiles, strict=True)
+    ]
     removed, were_public = _delete(bug_ids)
-    counts.record_change(added, removed, sum(not entry.restricted for entry in entries) - were_public)
-    insert_values(SearchEntry, map(vars, entries), feeds_fulltext=True)
+    added = [profile.keys for profile in profiles]
+    counts.record_change(added, removed, sum(not bug.restricted for bug in rows) - were_public)
+    insert_values(SearchEntry, entries, feeds_fulltext=True)
     fulltext.run(connection, fulltext.statements(connection).AFTER_WRITE)
 
 
@@ -89,10 +91,6 @@ def compact() -> None:
     with one_writer():
         counts.fold_journal()
         fulltext.run(connection, fulltext.statements(connection).COMPACT)
-
-
-def _profile(title: str, body: str, symptoms: tuple[SymptomText, ...], restricted: bool) -> Profile:
-    return profile_of(title, body, symptoms, restricted=restricted)
 
 
 def _delete(bug_ids: Collection[int]) -> tuple[list[Ids], int]:

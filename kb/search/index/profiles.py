@@ -41,6 +41,15 @@ class SymptomText(NamedTuple):
     restricted: bool = False
 
 
+class BugTexts(NamedTuple):
+    """All that a profile depends on."""
+
+    title: str
+    body: str
+    symptoms: tuple[SymptomText, ...]
+    restricted: bool = False
+
+
 class Profile(NamedTuple):
     public: bytes
     restricted: bytes  # What the restricted symptoms add.
@@ -61,30 +70,48 @@ def as_whole_symptom(shingles: Ids) -> Ids:
     return shingles * np.uint32(0x27D4EB2F)
 
 
-def profile_of(
-    title: str, body: str, symptoms: Sequence[SymptomText], *, restricted: bool = False
-) -> Profile:
-    title_lines, report_lines = read_lines(title), read_lines(body[:_READ_OF_REPORT])
-    heading, report = Words.of(title_lines).terms(), Words.of(report_lines).terms()
-    parts: dict[bool, list[Rows]] = {False: [], True: []}
+def profiles_of(bugs: Sequence[BugTexts]) -> list[Profile]:
+    """Each step is done for all the bugs before the next, which keeps its code in the processor's cache."""
+    lines = [[read_lines(text) for text in _texts_of_parts(bug)] for bug in bugs]
+    words = [[Words.of(part) for part in parts] for parts in lines]
+    terms = [[part.terms() for part in parts] for parts in words]
+    shingles = list(map(_shingles_by_audience, bugs, lines))
+    return list(map(_profile, bugs, lines, terms, shingles))
+
+
+def _texts_of_parts(bug: BugTexts) -> list[str]:
+    symptoms = (each.text[:LONGEST_SYMPTOM] for each in bug.symptoms[-MOST_SYMPTOMS:])
+    return [bug.title, bug.body[:_READ_OF_REPORT], *symptoms]
+
+
+def _shingles_by_audience(bug: BugTexts, lines: list[list[LogLine]]) -> dict[bool, list[Ids]]:
+    """The shingles of the symptoms, by whether they are restricted. A bug with none has its report's."""
     shingles: dict[bool, list[Ids]] = {False: [], True: []}
-    for part, symptom in enumerate(symptoms[-MOST_SYMPTOMS:], start=FIRST_SYMPTOM):
-        lines = read_lines(symptom.text[:LONGEST_SYMPTOM])
-        rows = _rows(Words.of(lines).terms(), part)
-        rows["stands_alone"] = not _is_quoted(lines, rows, body, report)
+    for part, symptom in enumerate(bug.symptoms[-MOST_SYMPTOMS:], start=FIRST_SYMPTOM):
+        shingles[symptom.restricted].append(shingles_in(lines[part]))
+    if not shingles[False]:
+        shingles[False] = [shingles_in(lines[TITLE]), shingles_in(lines[REPORT][:30])[:_SHINGLES_OF_REPORT]]
+    return shingles
+
+
+def _profile(
+    bug: BugTexts, lines: list[list[LogLine]], terms: list[Terms], shingles: dict[bool, list[Ids]]
+) -> Profile:
+    heading, report, restricted = terms[TITLE], terms[REPORT], bug.restricted
+    parts: dict[bool, list[Rows]] = {False: [], True: []}
+    for part, symptom in enumerate(bug.symptoms[-MOST_SYMPTOMS:], start=FIRST_SYMPTOM):
+        rows = _rows(terms[part], part)
+        rows["stands_alone"] = not _is_quoted(lines[part], rows, bug.body, report)
         parts[symptom.restricted].append(rows)
-        shingles[symptom.restricted].append(shingles_in(lines))
-    if not parts[False]:
-        shingles[False] = [shingles_in(title_lines), shingles_in(report_lines[:30])[:_SHINGLES_OF_REPORT]]
 
     report = merge_terms(report, *parts[False]) if parts[False] else report
-    terms = [
+    searchable = [
         _searchable(heading),
         in_title(heading["id"][heading["kind"] == TermKind.WORD]),
         _searchable(report),
     ]
     keys = [
-        keys_of(np.concatenate(terms), Shelf.RESTRICTED_TERMS if restricted else Shelf.TERMS),
+        keys_of(np.concatenate(searchable), Shelf.RESTRICTED_TERMS if restricted else Shelf.TERMS),
         keys_of(np.concatenate(shingles[False]), Shelf.RESTRICTED_SHINGLES if restricted else Shelf.SHINGLES),
     ]
     if parts[True]:

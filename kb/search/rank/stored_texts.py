@@ -18,7 +18,15 @@ from kb.models.visibility import Viewer, sees_restricted
 from kb.records import Record
 from kb.search.base import Base
 from kb.search.index.entries import profiled_symptoms
-from kb.search.index.profiles import FIRST_SYMPTOM, MOST_SYMPTOMS, REPORT, TITLE, SymptomText, profile_of
+from kb.search.index.profiles import (
+    FIRST_SYMPTOM,
+    MOST_SYMPTOMS,
+    REPORT,
+    TITLE,
+    BugTexts,
+    SymptomText,
+    profiles_of,
+)
 from kb.search.rank.ranking import StoredProfile
 
 PartKey = tuple[int, int]  # A bug's id, and the number of a part of its profile.
@@ -109,7 +117,6 @@ def _reports(ids: RawSQL, viewer: Viewer) -> Rows:
 
 
 def _draft_profile(bug_id: int, draft: Record) -> StoredProfile:
-    profile = profile_of(
-        draft.title, draft.body, [SymptomText(each.text) for each in draft.symptoms if each.text]
-    )
+    symptoms = tuple(SymptomText(each.text) for each in draft.symptoms if each.text)
+    (profile,) = profiles_of([BugTexts(draft.title, draft.body, symptoms)])
     return StoredProfile(bug_id, draft.created.toordinal() if draft.created else None, profile.public)

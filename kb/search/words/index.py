@@ -1,7 +1,7 @@
 """Keeps the index of words in step with the bugs. The writer calls this inside its transaction."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from django.db import connection
@@ -19,7 +19,7 @@ from kb.search.analyses import Analyses
 from kb.search.words import fulltext
 from kb.search.words.labels import labels_of
 from kb.search.words.postings import key_of
-from kb.search.words.texts import texts_in, texts_of
+from kb.search.words.texts import BugText, texts_in, texts_of
 
 # Raise it whenever the same bug would get other labels. Older entries are then rebuilt at the next start.
 ANALYSIS_VERSION = 1
@@ -32,22 +32,25 @@ class _EntryRow(NamedTuple):
     labels: str
 
 
-def analyse(record: Record, analyses: Analyses) -> None:
-    """Work out the labels of a bug that is about to be stored, so that `update` finds them ready."""
-    has_signature = any(each.required or each.pattern for each in record.symptoms)
-    analyses.result_of(labels_of, tuple(texts_in(record)), has_signature)
+def analyse(records: Sequence[Record], analyses: Analyses) -> None:
+    """Work out the labels of bugs that are about to be stored, so that `update` finds them ready."""
+    subjects = [
+        (tuple(texts_in(record)), any(each.required or each.pattern for each in record.symptoms))
+        for record in records
+    ]
+    analyses.results_of(_labels_of_each, subjects)
 
 
 def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
-    result_of = (analyses or Analyses()).result_of
     texts, ids = texts_of(bug_ids, Operator()), listed(bug_ids)
     signatures = Symptom.objects.filter(bug__in=ids).exclude(required=[], pattern="")
     signed = set(signatures.values_list("bug", flat=True))
+    bugs = list(Bug.objects.filter(pk__in=ids).values_list("pk", "created"))
+    subjects = [(tuple(texts[pk]), pk in signed) for pk, _ in bugs]
+    labels = (analyses or Analyses()).results_of(_labels_of_each, subjects)
     entries = {
-        _EntryRow(
-            key_of(pk, created), pk, ANALYSIS_VERSION, result_of(labels_of, tuple(texts[pk]), pk in signed)
-        )
-        for pk, created in Bug.objects.filter(pk__in=ids).values_list("pk", "created")
+        _EntryRow(key_of(pk, created), pk, ANALYSIS_VERSION, own)
+        for (pk, created), own in zip(bugs, labels, strict=True)
     }
     _replace(bug_ids, entries)
 
@@ -70,6 +73,10 @@ def ensure_current(on_progress: Callable[[int, int], None] = lambda done, total:
 def compact() -> None:
     """Drop what is left of removed words. Call it outside any transaction."""
     fulltext.run(fulltext.dialect(connection).COMPACT)
+
+
+def _labels_of_each(bugs: Sequence[tuple[tuple[BugText, ...], bool]]) -> list[str]:
+    return [labels_of(texts, has_signature) for texts, has_signature in bugs]
 
 
 def _count_labels(added: Iterable[str], removed: Iterable[str]) -> None:

@@ -10,6 +10,7 @@ from kb.sources.mining.posts import Post
 ERRATUM_NAME = re.compile(
     r"(?:[A-Z]{2}[SBE]A|(?:open)?SUSE-[SRF]U)-\d{4}[:-]\d{3,6}\b|FEDORA-(?:[A-Z]+-)?\d{4}-[0-9a-f]{4,10}\b"
 )
+_IN_EVERY_NAME = ("a-", "u-")
 _SHIPPED = re.compile(
     r"(?i)resolved in a recent advisory|(?:advisory|erratum|errata) has been issued|has been addressed in"
     r"|has been pushed to the [\w .]{1,40} stable repository|An update that .{1,80} is now available"
@@ -40,7 +41,7 @@ def erratum_titled(name: str, title: str, url: str) -> ErratumRecord:
 
 def find_errata(post: Post) -> Iterator[ErratumRecord]:
     # A clone's description quotes the notices of its original.
-    if post.is_description or not ERRATUM_NAME.search(post.text):
+    if post.is_description or not (post.mentions(*_IN_EVERY_NAME) and ERRATUM_NAME.search(post.text)):
         return
     text = " ".join(post.prose.split())
     is_notice = bool(_SHIPPED.search(text))

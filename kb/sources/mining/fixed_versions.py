@@ -86,7 +86,11 @@ def _clauses(comment: Post) -> Iterator[tuple[str, list[str]]]:
 
 def _claimed(words: str, versions: list[str], comment: Post) -> list[str]:
     # "Upgrade to 2.4" is also what people say when they have no idea.
-    patterns = [*_CLAIMS, _UPGRADE] if _SAYS_FIXED.search(comment.prose) else _CLAIMS
+    patterns = (
+        [*_CLAIMS, _UPGRADE]
+        if comment.mentions("fix", "resolved") and _SAYS_FIXED.search(comment.prose)
+        else _CLAIMS
+    )
     for found in (each for pattern in patterns if (each := pattern.search(words))):
         first = words.count(_V, 0, found.start("versions"))
         return versions[first : first + found["versions"].count(_V)]
@@ -99,7 +103,7 @@ def _tested_versions(description: Post, comments: Sequence[Post]) -> list[str]:
     Testers list a whole setup, so the product is taken to be the program that the rest of the thread names
     most.
     """
-    for comment in comments:
+    for comment in (each for each in comments if each.mentions("verified")):
         if any(_PASSED.search(each) and not _DENIES.search(each[:30]) for each in comment.sentences):
             others = " ".join(
                 each.text[:_READ_LENGTH] for each in (description, *comments) if each is not comment

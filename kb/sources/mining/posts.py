@@ -13,11 +13,13 @@ _NOT_PROSE = re.compile(
     r"\s*+(?:>|[│╷╵]|\$|\[\w+@|at [\w$.]+\(|\w+=\S|\[?\d{4}-\d\d-\d\d[T ]\d|[IWEF]\d{4} "
     r"|\[?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b)"
 )
-_CONTINUES = re.compile(
-    r"(?<=[^.!?\s]) *\n *(?=[a-z(])|(?<=[:,-]) *\n+ *(?=http|\d)|(?<= [a-z]{2}) *\n *(?=\d)"
+# These start with a plain character and look behind it, since a search skips quickly to such a character.
+# `prose` has no spaces around its line breaks.
+_CONTINUES = re.compile(r"\n(?:(?<=[^.!?\s]\n)(?=[a-z(])|(?<=[:,-]\n)\n*+(?=http|\d)|(?<= [a-z]{2}\n)(?=\d))")
+_BREAK = re.compile(
+    r"\n| (?:(?<=[.!?] )(?<!\b[a-z]\.[a-z]\. ) *+(?=[A-Z*@])|and (?=[Vv]erified ))|,(?: and)? (?=[Vv]erified )"
 )
-_BREAK = re.compile(r"\n|(?<=[.!?])(?<!\b[a-z]\.[a-z]\.) +(?=[A-Z*@])|(?:,|, and| and) (?=[Vv]erified )")
-_AFTER_LINK = re.compile(r"((?<!\S)https?://\S++|\*\*\*) (?=[A-Z][a-z])(?!Bug \d|This bug)")
+_AFTER_LINK = re.compile(r"(h(?<!\Sh)ttps?://\S++|\*\*\*) (?=[A-Z][a-z])(?!Bug \d|This bug)")
 _LONGEST_SENTENCE = 1500
 
 

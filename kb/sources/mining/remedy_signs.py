@@ -62,7 +62,8 @@ _FAILS = (
     r"\bstill\b|\bno (?:luck|effect|avail)\b|(?:n't|\bnot) (?:seem to )?(?:work|help|fix|solve)"
     r"|\bsame (?:error|issue|problem|here)\b"
 )
-_CODE = re.compile(r"`|(?<!\S)--?[a-z][\w-]+|\w=\S|^\s*\$ ", re.MULTILINE)
+# This finds a backquote, an option, an assignment or a prompt. A plain first character makes it quick.
+_CODE = re.compile(r"`|-(?<!\S-)-?[a-z][\w-]|=(?<=\w=)\S|\$(?<=^\$) ")
 _SIGNS_IN_STATEMENTS = _STATEMENTS | {
     "acts_on_named_thing": rf"{_ANY_ACT.pattern}.{{0,40}}(?:[`\"=]|\w[._/]\w|\s--?\w|:$)"
 }
@@ -130,7 +131,9 @@ def _signs_in_words(comment: Post, sentences: list[str]) -> Signs:
         "acts": math.log1p(len(acts)) / 2,
         "length": math.log1p(min(len(stated_text.split()), 80)) / 4,
         "asks": sum("asks" in found for _, found in worded) / max(len(sentences), 1),
-        "has_code": bool(FENCED.search(comment.text) or _CODE.search(stated_text)),
+        "has_code": bool(
+            (comment.mentions("```", "~~~") and FENCED.search(comment.text)) or _CODE.search(stated_text)
+        ),
     }
 
 

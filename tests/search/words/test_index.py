@@ -91,7 +91,7 @@ def test_labels_that_were_worked_out_from_a_record_serve_for_its_stored_bug(db, 
         comments=[{"key": "2", "body": "zebra", "restricted": True}, {"key": "1", "body": "yak"}],
         suggested_remedies=[{"text": "Buy a disk."}],
     )
-    index.analyse(record, analyses := Analyses())
+    index.analyse([record], analyses := Analyses())
     store([record], EDITOR)
     index.update([(entry := WordEntry.objects.get()).pk], analyses)
     assert list(analyses.values()) == [entry.labels]
