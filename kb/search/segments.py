@@ -1,7 +1,7 @@
 """Merges the segments of SQLite's full-text indexes.
 
-FTS5 adds a segment with each write and merges them only a few at a time. A search looks up every term in each,
-so it reads its terms three times as fast from one segment as from the ten that a large import leaves.
+FTS5 adds a segment with each write, and merges only a few at a time. A search looks up its terms in every
+segment, which takes three times as long in the ten that a large import leaves as in one.
 """
 
 from django.db import connection

@@ -11,6 +11,7 @@ from kb.logs.terms import Ids
 from kb.models import Bug, Symptom
 from kb.models.inserting import insert_values
 from kb.models.locking import one_writer
+from kb.models.prepared import listed
 from kb.models.search import SearchEntry
 from kb.records import Record
 from kb.search.analyses import Analyses
@@ -46,8 +47,8 @@ def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
     signed = Symptom.objects.filter(bug__in=bug_ids).exclude(required=[], forbidden=[], pattern="")
     signed_bugs = set(signed.values_list("bug", flat=True))
 
-    bugs = Bug.objects.filter(pk__in=bug_ids).order_by("pk")
-    rows = list(bugs.values_list("pk", "restricted", "created", "title", "body", named=True))
+    bugs = Bug.objects.filter(pk__in=listed(bug_ids)).order_by("pk")
+    rows = bugs.values_list("pk", "restricted", "created", "title", "body", named=True)
     texts = [BugTexts(bug.title, bug.body, tuple(symptoms[bug.pk]), bug.restricted) for bug in rows]
     profiles = (analyses or Analyses()).results_of(profiles_of, texts)
     entries = [

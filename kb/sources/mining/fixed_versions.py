@@ -12,6 +12,7 @@ _VERSION = re.compile(
     r"(?<![\w./])v?(?!(?:10\.0|127\.0|172\.\d\d|192\.168|0\.0)\.\d+\.\d+\b|\d+\.\d+(?:[mµn]?s|[kKMGT]i?B)\b)"
     r"(\d{1,4}\.\d+(?:[.+~_-]?[a-zA-Z\d]{1,20}+){0,8})"
 )
+_DOT_IN_A_NUMBER = re.compile(r"\.(?<=\d\.)\d")  # Every version has one, and it is much quicker to find.
 # Patterns read a sentence in which each version is replaced by this mark.
 _V = "\0"
 _LIST = rf"(?P<versions>{_V}(?:\+?(?: ?[,&/] ?|,? (?:and|or) )(?:\w+ ){{0,2}}{_V})*)"
@@ -77,7 +78,7 @@ def find_fixed_versions(description: Post, comments: Sequence[Post]) -> list[str
 
 def _clauses(comment: Post) -> Iterator[tuple[str, list[str]]]:
     """Each clause that names versions, with a mark in place of each, and those versions."""
-    for sentence in comment.sentences if _VERSION.search(comment.prose) else ():
+    for sentence in comment.sentences if _DOT_IN_A_NUMBER.search(comment.prose) else ():
         sentence = re.sub(r"[*`\[\]\0]|\(\)", "", URL.sub("", sentence))
         for clause in _CLAUSE.split(sentence):
             if versions := _VERSION.findall(clause):
@@ -86,11 +87,8 @@ def _clauses(comment: Post) -> Iterator[tuple[str, list[str]]]:
 
 def _claimed(words: str, versions: list[str], comment: Post) -> list[str]:
     # "Upgrade to 2.4" is also what people say when they have no idea.
-    patterns = (
-        [*_CLAIMS, _UPGRADE]
-        if comment.mentions("fix", "resolved") and _SAYS_FIXED.search(comment.prose)
-        else _CLAIMS
-    )
+    says_fixed = comment.mentions("fix", "resolved") and _SAYS_FIXED.search(comment.prose)
+    patterns = [*_CLAIMS, _UPGRADE] if says_fixed else _CLAIMS
     for found in (each for pattern in patterns if (each := pattern.search(words))):
         first = words.count(_V, 0, found.start("versions"))
         return versions[first : first + found["versions"].count(_V)]

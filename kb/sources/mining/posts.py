@@ -17,7 +17,8 @@ _NOT_PROSE = re.compile(
 # `prose` has no spaces around its line breaks.
 _CONTINUES = re.compile(r"\n(?:(?<=[^.!?\s]\n)(?=[a-z(])|(?<=[:,-]\n)\n*+(?=http|\d)|(?<= [a-z]{2}\n)(?=\d))")
 _BREAK = re.compile(
-    r"\n| (?:(?<=[.!?] )(?<!\b[a-z]\.[a-z]\. ) *+(?=[A-Z*@])|and (?=[Vv]erified ))|,(?: and)? (?=[Vv]erified )"
+    r"\n| (?:(?<=[.!?] )(?<!\b[a-z]\.[a-z]\. ) *+(?=[A-Z*@])|and (?=[Vv]erified ))"
+    r"|,(?: and)? (?=[Vv]erified )"
 )
 _AFTER_LINK = re.compile(r"(h(?<!\Sh)ttps?://\S++|\*\*\*) (?=[A-Z][a-z])(?!Bug \d|This bug)")
 _LONGEST_SENTENCE = 1500

@@ -94,7 +94,7 @@ def test_labels_that_were_worked_out_from_a_record_serve_for_its_stored_bug(db, 
     index.analyse([record], analyses := Analyses())
     store([record], EDITOR)
     index.update([(entry := WordEntry.objects.get()).pk], analyses)
-    assert list(analyses.values()) == [entry.labels]
+    assert [labels for results in analyses.values() for labels in results.values()] == [entry.labels]
 
 
 def test_the_fast_count_of_terms_agrees_with_the_tokens_of_a_query():
