@@ -13,7 +13,9 @@ pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLi
 
 def import_bugs(numbers):
     records = [
-        Record(id=f"A-{n}", title=f"Pool {n} fails", body=f"java.io.IOException: pool{chr(97 + n)}x is closed")
+        Record(
+            id=f"A-{n}", title=f"Pool {n} fails", body=f"java.io.IOException: pool{chr(97 + n)}x is closed"
+        )
         for n in numbers
     ]
     list(Importer(Author("import")).run(records))
