@@ -6,14 +6,17 @@ from functools import cached_property
 from hashlib import blake2b
 from textwrap import dedent
 
+from kb.logs.formats.subjects import subjects_of
 from kb.logs.frames import is_in_framework, lists_innermost_last
 from kb.logs.jobs.steps import Step
 from kb.logs.lines import LogLine
+from kb.logs.ports import SERVICE_PORTS, ports_of
 from kb.logs.roles import LineRole
+from kb.logs.text_cache import TextCache
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape, word_id
 
 # Raise this whenever a failure would get another fingerprint. Stored runs are then carried over.
-FINGERPRINT_VERSION = 2
+FINGERPRINT_VERSION = 3
 FRAMES_KEPT = 20
 LINES_KEPT = 100
 # A message of fewer words is too general to identify an error without its test's name.
@@ -52,6 +55,8 @@ class Failure:
     set_aside: str = ""  # If the job survived it, this is a sentence that says what shows so.
     repeats: int = 1
     also_in: set[Step] = field(default_factory=set)  # The other steps in which the job did not survive it.
+    # A few of its repeats, which may differ from it in masked values.
+    variants: tuple["Failure", ...] = ()
     # It only follows from another failure, as "make: *** Error 2" does.
     is_consequence: bool = False
     is_guess: bool = False  # No error explains a failed step, so this is what it printed last.
@@ -144,6 +149,15 @@ class Failure:
         return _unmasked(self.cause_lines or self.lines)
 
     @cached_property
+    def ports(self) -> set[int]:
+        return {port for line in self.cause_lines for port in ports_of(line.message)}
+
+    @cached_property
+    def subjects(self) -> set[str]:
+        """The modules, packages, headers, commands and symbols that it is about."""
+        return {name for line in self.cause_lines for name in subjects_of(line.message)}
+
+    @cached_property
     def tests(self) -> list[frozenset[int]]:
         """The words of each failed test's name."""
         return [
@@ -154,19 +168,30 @@ class Failure:
     def identity(self) -> tuple[int, ...]:
         """A key that is equal whenever one error is printed again.
 
-        It holds the wording and, to tell stock messages apart, the innermost frame or else the test's name.
+        It holds the wording, whatever is masked and could still rule a bug out, and, to tell stock messages
+        apart, the innermost frame or else the test's name.
         """
         site = self.frames[:1]
         if not site and len(self.wording) < _TELLING_LENGTH:
             site = [
                 line for line in self.lines if line.role == LineRole.TEST and line not in self.cause_lines
             ]
-        return self.wording + _unmasked(site)
+        telling = [each for line in self.cause_lines for each in _MASKED_BUT_TELLING[line.message]]
+        return (*self.wording, *telling, *_unmasked(site))
 
     @property
     def fingerprint(self) -> str:
         """A hash of the identity, by which stored runs group their failures."""
         return f"{FINGERPRINT_VERSION}-{blake2b(repr(self.identity).encode(), digest_size=16).hexdigest()}"
+
+
+def _masked_but_telling(message: str) -> list[int]:
+    """The ports of services, and the ids of the subjects that have a package or a path before their name."""
+    qualified = [word_id(subject) for subject in subjects_of(message) if "." in subject]
+    return sorted([*SERVICE_PORTS.intersection(ports_of(message)), *qualified])
+
+
+_MASKED_BUT_TELLING = TextCache(_masked_but_telling, most_characters=1_000_000)
 
 
 def _unmasked(lines: list[LogLine]) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from kb.logs.continuation import try_add
 from kb.logs.continuation_signs import starts_numbered_test
 from kb.logs.failures import Failure
 from kb.logs.jobs.causes import in_order_of_blame
+from kb.logs.jobs.last_words import LastWords, last_words_of
 from kb.logs.jobs.steps import Step, Steps
 from kb.logs.jobs.survival import Survival
 from kb.logs.levels import ERROR, INFO, WARNING
@@ -24,10 +25,7 @@ from kb.logs.window import Window
 # Up to this many lines, frames aside, a person chose what to paste, and all of it is about the error.
 SHORT_PASTE_LINES = 100
 _SHORT_PASTE_BYTES = 30_000
-# This many of a command's last lines are kept, in case no error explains its failure.
-_LAST_WORDS = 8
 _RESULTS_ABOVE = 2
-_SILENT = (LineRole.BLANK, LineRole.BOUNDARY, LineRole.RULE, LineRole.WRAPPER, LineRole.BANNER)
 _MAY_BE_THROWN = (LineRole.PLAIN, LineRole.DETAIL, LineRole.SUSPECT, LineRole.WARNING)
 
 # A watcher gives the numbers of the lines in a piece that must be kept, even if they are in no failure.
@@ -74,7 +72,7 @@ class _Reader:
         self._block_place = self._steps.current, ""
         self._free_from = 1  # No line above this one can still become part of a failure.
         self._kept: list[LogLine] = []
-        self._last_words: dict[Step, list[LogLine]] = {}
+        self._last_words: dict[Step, LastWords] = {}
 
     def read(self, piece: Piece, watchers: Sequence[Watcher] = ()) -> None:
         self._window.move_to(piece)
@@ -218,16 +216,10 @@ class _Reader:
             if failure.is_error:
                 self._survival.note_failure(failure)
 
-    def _output_before(self, report: LogLine) -> list[LogLine]:
+    def _output_before(self, report: LogLine) -> LastWords:
         """What a command printed last before this report of its failure."""
-        telling: list[LogLine] = []
         first = max(self._free_from, self._steps.current.first + bool(self._steps.system))
-        for line in self._window.above(report, first):
-            if line.role in (LineRole.COMMAND, LineRole.PASSED) or len(telling) == _LAST_WORDS:
-                break
-            if line.role not in _SILENT and not line.box:
-                telling.append(line)
-        return telling[::-1]
+        return last_words_of(self._window.above(report, first))
 
     def _set_aside_if_survived(self, failure: Failure) -> None:
         failure.set_aside = failure.set_aside or self._steps.sign_of_survival(failure.step)

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable
 
 from kb.logs.failures import Failure
+from kb.logs.ports import are_other_services
 from kb.logs.roles import LineRole
 
 MOST_HELD = 2000
@@ -68,6 +69,7 @@ class DistinctFailures:
             )
             failure.repeats = self._counts[identity]
             failure.also_in = {each.step for each in occurrences if not each.set_aside} - {failure.step}
+            failure.variants = tuple(each for each in occurrences if each is not failure)
             if not self._only_names_explained_test(failure):
                 chosen.append(failure)
         return sorted(_without_summaries(chosen), key=lambda failure: failure.span)
@@ -129,6 +131,8 @@ def _without_summaries(failures: list[Failure]) -> list[Failure]:
 
 
 def _is_summary(short: Failure, long: Failure) -> bool:
+    if are_other_services(short.ports, long.ports) or (long.subjects and short.subjects - long.subjects):
+        return False
     if short.frames and long.frames:
         return short.frames[0].words[:-1] in [frame.words[:-1] for frame in long.frames]
     return len(short.wording) >= _SHORTEST_SUMMED_UP

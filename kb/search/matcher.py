@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from heapq import nlargest
 
 import numpy as np
@@ -16,6 +17,8 @@ from kb.search.decide.comparisons import Comparison, compare
 from kb.search.decide.dismissals import Dismissals
 from kb.search.decide.failure_findings import by_failure
 from kb.search.decide.findings import Finding, best_first
+from kb.search.decide.logged_exceptions import veto_other_exceptions
+from kb.search.decide.look_alikes import LookAlikes
 from kb.search.decide.signatures import SignatureHit, Signatures
 from kb.search.decide.vetoes import Veto
 from kb.search.index.profiles import shingles_in
@@ -67,7 +70,10 @@ class Matcher:
         search, comparisons = self.compare(paste)
         hits, ruled_out = self._signatures.check(paste)
         hits, dismissed = self._overrule(comparisons, hits, ruled_out)
-        found = by_failure(paste.passages, comparisons, hits, search.report_words)
+        veto_other_exceptions(comparisons, self.base)
+        look_alikes = LookAlikes(lambda alone: self.compare(alone)[1], cache(search.report_words))
+        look_alikes.veto_unless_known_alone(comparisons)
+        found = by_failure(paste.passages, comparisons, hits, search.report_words, look_alikes)
         shown = {
             passage: strong[:MATCHES_PER_FAILURE]
             for passage, findings in sorted(found.items(), key=lambda each: each[0].sort_key)

@@ -207,3 +207,39 @@ def test_a_reason_that_the_system_gives_after_cleaning_up_is_a_cause():
 def test_an_error_long_before_a_quiet_end_is_not_the_only_cause(start, end):
     error, last = "Error: the mirror is slow", "Coverage is 71%, below 80%"
     assert set(causes(start, error, ROUTINE, last, end)) == {error, last}
+
+
+DIFF = "diff --git a/go.sum b/go.sum\nindex 1a2b..3c4d 100644\n--- a/go.sum\n+++ b/go.sum\n@@ -1 +1 @@\n-old\n+ new"
+IN_A_STEP = "##[group]Run ./check\n./check\n##[endgroup]\n{}\n##[error]Process completed with exit code 1."
+
+
+@pytest.mark.parametrize("job", [IN_A_STEP, "{}\nmake: *** [Makefile:3: check] Error 1"], ids=["CI", "make"])
+@pytest.mark.parametrize("filler", ["", ROUTINE], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("later", "blamed"),
+    [
+        (DIFF, "diff --git a/go.sum b/go.sum"),
+        (
+            "--- app.py\t2024-05-06\n+++ app.py\t2024-05-07\n@@ -1 +1 @@\n-x=1\n+x = 1",
+            "+++ app.py\t2024-05-07",
+        ),
+        ("+ true\n+ grep -q ready state.txt", "+ grep -q ready state.txt"),
+        ("+ ./lint --names\ncmd/main.go", "cmd/main.go"),
+    ],
+    ids=["git", "formatter", "silent command", "command's output"],
+)
+def test_a_command_that_runs_after_an_error_may_be_the_cause(job, filler, later, blamed):
+    assert set(causes(job.format(f"{filler}\n{HARMLESS}\n{later}"))) == {HARMLESS, blamed}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Finished in 3 seconds",
+        "+ status=1\n+ docker compose down\nStopped\n+ exit 1",
+        "+ cleanup\n+ docker compose down\nStopped",
+        "make: *** [Makefile:3: ship] Error 1\n+ docker compose down\nStopped",
+    ],
+)
+def test_what_handles_an_error_is_no_further_cause(later):
+    assert causes(IN_A_STEP.format(f"{CAUSE}\n{later}")) == [CAUSE]

@@ -20,8 +20,8 @@ _POD_STATES = (
 RULES = [
     Rule(
         LineRole.COMMAND,
-        "$ |+ |[command]|# timeout=",
-        r"\$ \S|\++ [\w./\[:]|(?:##)?\[command\]|git .* # timeout=",
+        "$ |+ |[command]|# timeout=|diff -",
+        r"\$ \S|diff -++\w|\++ [\w./\[:]|(?:##)?\[command\]|git .* # timeout=",
     ),
     Rule(
         LineRole.COMMAND,

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from math import log1p
 
 from kb.logs.failures import Failure
+from kb.logs.jobs.last_words import LastWords
 from kb.logs.jobs.steps import Step, Steps
 from kb.logs.jobs.weights import BLAME
 from kb.logs.lines import LogLine
@@ -17,7 +18,7 @@ _EXIT_STATUS = re.compile(r"exit (?:status|code):? ?\d++\W*+$")
 
 
 def in_order_of_blame(
-    failures: list[Failure], steps: Steps, last_words: Mapping[Step, list[LogLine]], *, is_short_paste: bool
+    failures: list[Failure], steps: Steps, last_words: Mapping[Step, LastWords], *, is_short_paste: bool
 ) -> list[Failure]:
     """The causes, then their consequences, then what the job survived.
 
@@ -35,7 +36,9 @@ def in_order_of_blame(
         others = (each for other in by_step if other is not step for each in by_step[other])
         is_suspect = step.failed_at or (not steps.failed and all(each.names_no_cause for each in others))
         lacks_cause = bool(is_suspect) and step not in explained
-        causes += _causes_of(step, by_step[step], last_words.get(step, []), lacks_cause=lacks_cause)
+        causes += _causes_of(
+            step, by_step[step], last_words.get(step, LastWords([], [])), lacks_cause=lacks_cause
+        )
     causes.sort(key=lambda failure: failure.span)
     if steps.system or (not is_short_paste and any(each.is_consequence for each in failures)):
         scores = [
@@ -49,14 +52,13 @@ def in_order_of_blame(
     return causes + sorted(rest, key=lambda each: (bool(each.set_aside), not each.is_error))
 
 
-def _causes_of(
-    step: Step, failures: list[Failure], last_words: list[LogLine], *, lacks_cause: bool
-) -> list[Failure]:
+def _causes_of(step: Step, failures: list[Failure], ending: LastWords, *, lacks_cause: bool) -> list[Failure]:
     """The failures that may have ended one step.
 
     The others are marked as consequences. A step that failed always has a cause: if no error explains it,
     then whatever it printed last is taken as a guess.
     """
+    last_words = ending.lines
     wrappers = [each for each in failures if each.names_no_cause]
     causes = [each for each in failures if not each.names_no_cause]
     own = [each for each in causes if not step.is_in_clean_up(each.span[0])]
@@ -64,10 +66,8 @@ def _causes_of(
     end = last_words[0].number - _NEAR if last_words else 0
     if any(each.head.is_marked or each.frames or each.span[1] >= end for each in own):
         causes = own
-        # Where the step went on for long after its last error and then stopped, that error is not why.
-        is_quiet_end = not any(end - _NEAR <= each.span[1] < step.output_ends_at for each in failures)
-        if step.failed_at and last_words and is_quiet_end and own[-1].span[0] < step.output_ends_at:
-            causes.append(Failure(last_words, step, step.name, is_guess=True))
+        if later := _output_after_survival(step, failures, own[-1], ending):
+            causes.append(Failure(later, step, step.name, is_guess=True))
     elif lacks_cause and last_words and (step.failed_at or wrappers):
         causes.append(Failure(last_words, step, step.name, is_guess=True))
     elif lacks_cause and wrappers and not causes:
@@ -76,6 +76,23 @@ def _causes_of(
     for failure in failures:
         failure.is_consequence = failure not in causes
     return causes
+
+
+def _output_after_survival(
+    step: Step, failures: list[Failure], last_error: Failure, ending: LastWords
+) -> list[LogLine]:
+    """What a step printed last, if it survived its last error and failed later without an error word.
+
+    It did if another command ran before anything reported a failure, or if it went on for long.
+    """
+    if later := ending.of_later_command:
+        error_end, number = last_error.span[1], later[0].number
+        if error_end < number and not any(error_end < each.span[0] < number for each in failures):
+            return later
+    if not (step.failed_at and ending.lines and last_error.span[0] < step.output_ends_at):
+        return []
+    since = ending.lines[0].number - 2 * _NEAR
+    return [] if any(since <= each.span[1] < step.output_ends_at for each in failures) else ending.lines
 
 
 def blame_features(causes: Sequence[Failure], failures: Sequence[Failure]) -> list[dict[str, float]]:

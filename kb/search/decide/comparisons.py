@@ -22,7 +22,7 @@ _FEWEST_WORDS = 5
 _CLEARLY_MORE, _SAME_WORDING = 0.1, 0.9
 
 
-@dataclass
+@dataclass(eq=False)
 class Comparison:
     """One passage measured against one symptom."""
 

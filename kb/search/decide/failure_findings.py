@@ -1,8 +1,9 @@
 """Settles which failures each known bug accounts for, so that none hides a new one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from statistics import mode
 
 from kb.logs.failures import Failure
@@ -12,13 +13,12 @@ from kb.logs.words import SHAPE_BITS, words_of
 from kb.search.decide.comparisons import Comparison
 from kb.search.decide.findings import Finding, best_first, of_comparison, with_signatures
 from kb.search.decide.leftovers import is_covered, left_over, share_held
+from kb.search.decide.look_alikes import LookAlikes, ReportWords
 from kb.search.decide.signatures import SignatureHit
 from kb.search.decide.vetoes import Veto
 from kb.search.matches import Confidence
 from kb.search.paste import Passage
 
-# Given a bug's id, this returns the ids of the paste's words that the bug's report holds.
-ReportWords = Callable[[int], set[int]]
 _QUOTED_FROM = 0.85
 
 
@@ -27,6 +27,7 @@ def by_failure(
     comparisons: Sequence[Comparison],
     hits: Sequence[SignatureHit],
     report_words: ReportWords,
+    look_alikes: LookAlikes,
 ) -> dict[Passage, list[Finding]]:
     """The findings for each failure of the paste, and for each other stretch that is a known bug.
 
@@ -65,7 +66,7 @@ def by_failure(
     return {
         each: findings if each is passage else []
         for passage, findings in failures.items()
-        for each in (passage, *_left_over(passage, _known(findings), report_words))
+        for each in (passage, *_left_over(passage, _known(findings), report_words, look_alikes))
     }
 
 
@@ -123,7 +124,9 @@ def _let_explain_exit(stretch: Passage, passages: Sequence[Passage]) -> None:
             failure.is_consequence = True
 
 
-def _left_over(passage: Passage, known: Sequence[Finding], report_words: ReportWords) -> list[Passage]:
+def _left_over(
+    passage: Passage, known: Sequence[Finding], report_words: ReportWords, look_alikes: LookAlikes
+) -> list[Passage]:
     """The errors within a known failure that its bugs do not explain, each as a passage."""
     if not (known and passage.is_failure) or passage.failure.is_guess:
         return []
@@ -136,7 +139,21 @@ def _left_over(passage: Passage, known: Sequence[Finding], report_words: ReportW
         elif finding.basis:
             words |= report_words(finding.basis.pairing.recorded.bug_id) | _symptom_words(finding)
             matched_lines.add(_main_line(finding.basis))
-    return [Passage(each, passage.log) for each in left_over(passage.failure, words, matched_lines)]
+    left = left_over(passage.failure, words, matched_lines)
+    if isinstance(basis := known[0].basis, Comparison) and basis.pairing.passage is passage:
+        others = look_alikes.within(basis, _main_line(basis))
+        left += [each for each in others if all(each.lines != other.lines for other in left)]
+    return [*(Passage(each, passage.log) for each in left), *islice(_repeats_unmet(passage, known), 1)]
+
+
+def _repeats_unmet(passage: Passage, known: Sequence[Finding]) -> Iterator[Passage]:
+    """The repeats of a failure that differ from it in a number or an id which its signatures require."""
+    hits = [each.basis for each in known if isinstance(each.basis, SignatureHit)]
+    for log in (passage.log, *passage.other_logs) if hits else ():
+        same = (each for each in log.failures if each.identity == passage.failure.identity)
+        for repeat in (variant for each in same for variant in (each, *each.variants)):
+            if repeat.needs_explanation and not any(hit.holds_for(repeat) for hit in hits):
+                yield Passage(repeat, log)
 
 
 def _main_line(comparison: Comparison) -> int:

@@ -11,7 +11,7 @@ from kb.logs.lines import LogLine
 from kb.logs.roles import LineRole
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 
-_COVERED_FROM, _UNRELATED_BELOW = 0.6, 0.4
+_COVERED_FROM, UNRELATED_BELOW = 0.6, 0.4
 _SHORTEST_COMPLAINT = 4
 # Where a second error may begin on a line. A colon only leads on to the first error's cause.
 _NEXT_ERROR = re.compile(
@@ -63,7 +63,7 @@ def _is_own_complaint(line: LogLine, failure: Failure, bug_words: set[int]) -> b
     if line.role == LineRole.CAUSE:
         return line is [each for each in failure.cause_lines if each.role >= LineRole.CAUSE][-1]
     if any(each.role == LineRole.FRAME for each in failure.lines):
-        return _happened_later(line, failure) and share_held(line, bug_words) < _UNRELATED_BELOW
+        return _happened_later(line, failure) and share_held(line, bug_words) < UNRELATED_BELOW
     return not line.box and (line.role >= LineRole.DIAGNOSTIC or line is failure.lines[0])
 
 

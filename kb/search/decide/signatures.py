@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from kb.families import originals
+from kb.logs.failures import Failure
 from kb.logs.parsed_log import ParsedLog
 from kb.logs.signatures import PatternSet, SearchedLines, Signature
 from kb.models import Symptom
@@ -33,6 +34,13 @@ class SignatureHit(NamedTuple):
     family: int
     passage: Passage
     found: dict[int, str]
+
+    def holds_for(self, repeat: Failure) -> bool:
+        """Whether a repeat of the failure meets as much of the signature, which may name a masked value."""
+        own, repeated = SearchedLines(self.passage.failure.lines), SearchedLines(repeat.lines)
+        return all(
+            repeated.find(each) or not own.find(each) for each in self.bug_signature.signature.required
+        )
 
 
 class SignatureCheck(NamedTuple):

@@ -1,13 +1,11 @@
 """What a failure or a symptom says, word by word, with how much each word tells."""
 
-import re
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from kb.logs.failures import Failure
-from kb.logs.formats.subjects import subjects_of
 from kb.logs.lines import LogLine
 from kb.logs.roles import LineRole
 from kb.logs.terms import pair_ids
@@ -17,8 +15,6 @@ from kb.search.index.rarity import Rarity
 MOST_WORDS = 1500
 _FRAMES_COMPARED = 8
 _SITE_MASS = 6
-# This takes the port in `host:5432` or `port 5432`, but no part of a time or a source position.
-_PORT = re.compile(r"(?:[\w\]]:|\bport )(\d{2,5})\b(?![:.)]\d|\))")
 
 
 class Statement:
@@ -95,15 +91,6 @@ class Statement:
     def codes(self) -> set[int]:
         return {word for word, shape in zip(self.ids, self.shapes, strict=True) if shape == WordShape.CODE}
 
-    @cached_property
-    def ports(self) -> set[int]:
-        """The port numbers on its lines that speak of a connection."""
-        about_connecting = (
-            line.message for line in self.failure.cause_lines if "conn" in line.message.lower()
-        )
-        return {int(port) for message in about_connecting for port in _PORT.findall(message[:1000])}
-
-    @cached_property
+    @property
     def subjects(self) -> set[str]:
-        """The modules, packages, headers, commands and symbols that it is about."""
-        return {name for line in self.failure.cause_lines for name in subjects_of(line.message)}
+        return self.failure.subjects

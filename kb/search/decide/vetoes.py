@@ -3,6 +3,7 @@
 from collections.abc import Set
 from enum import Enum, auto
 
+from kb.logs.ports import are_other_services
 from kb.logs.words import WordShape
 from kb.search.decide.alignment import Alignment, Gap
 from kb.search.decide.statements import Statement
@@ -11,8 +12,6 @@ from kb.search.decide.statements import Statement
 _NO_STOP_WORD, _RARE = 0.2, 0.5
 _STOCK_BELOW = 3
 _SHORT_SLOT, _FEW_WORDS = 4, 10
-# Other ports vary from one installation to the next. These name LDAP, databases and brokers.
-_SERVICE_PORTS = {389, 1433, 1521, 2181, 2379, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 11211, 27017}
 
 
 class Veto(Enum):
@@ -23,6 +22,7 @@ class Veto(Enum):
     OTHER_SUBJECT = auto()
     OTHER_ENDING = auto()
     OTHER_SITE = auto()
+    OTHER_EXCEPTION = auto()  # A logger's line is the same, and the exception under it is not.
     # The paste shares only what goes with the report's own error, and has another beside it.
     OTHER_CAUSE = auto()
     OUTDONE = auto()  # Another failure of the paste is the symptom, and this one differs from it.
@@ -38,7 +38,7 @@ def contradiction(alignment: Alignment, features: dict[str, float], title: set[i
         return Veto.SAYS_NOTHING
     if _has_other_code(alignment):
         return Veto.OTHER_CODE
-    if _disagree(pasted.ports, recorded.ports) and _SERVICE_PORTS & (pasted.ports | recorded.ports):
+    if are_other_services(pasted.failure.ports, recorded.failure.ports):
         return Veto.OTHER_SERVICE
     if _disagree(pasted.subjects, recorded.subjects) and not _is_thrown_from_one_place(pasted, recorded):
         return Veto.OTHER_NAME

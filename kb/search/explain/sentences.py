@@ -12,6 +12,7 @@ _VETOES = {
     Veto.OTHER_SUBJECT: "The message is alike, but it is about something else.",
     Veto.OTHER_ENDING: "The message begins alike, but it ends in another cause.",
     Veto.OTHER_SITE: "The message is a common one, and yours is thrown from another place.",
+    Veto.OTHER_EXCEPTION: "The report has this line too, but with another exception under it.",
     Veto.OTHER_CAUSE: "The report quotes this line too, but under another error than yours.",
     Veto.OUTDONE: "The log holds this bug's own error too, and this one differs from it.",
     Veto.SAYS_NOTHING: "They share only lines that any such failure prints.",

@@ -14,7 +14,7 @@ from kb.logs.symptoms import LONGEST_SYMPTOM
 from kb.logs.terms import TERM, Ids, TermKind, Terms, Words, contains, merge_terms, unique
 
 # Raise this whenever the same bug would get another profile or other terms: stored entries are then rebuilt.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 
 TITLE, REPORT, FIRST_SYMPTOM = 0, 1, 2
 MOST_SYMPTOMS = 250

@@ -1,0 +1,87 @@
+"""An error that is not known alone does not become known by standing beside a known one."""
+
+import pytest
+
+from kb.models.visibility import Operator
+from kb.search.lookup import match_errors
+from tests.logs.logs import ROUTINE
+
+REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:{}"
+PLUGIN = 'Error: Failed to load plugin "{}" declared in config'
+LOGGED = (
+    "2024-05-06 07:00:01 ERROR [main] com.shop.Orders - Failed to process the order from the nightly queue"
+)
+NO_BASKET = "java.lang.NullPointerException: basket is null\n\tat shop.Basket.total(Basket.java:12)"
+NO_POOL = "java.sql.SQLException: pool exhausted\n\tat db.Pool.take(Pool.java:12)"
+
+
+def unexplained(*parts):
+    return match_errors("\n".join(parts), Operator()).unexplained
+
+
+@pytest.mark.parametrize(
+    ("template", "recorded", "other"),
+    [
+        (REFUSED, 27017, 3000),
+        ("error: dial tcp 10.0.0.1:{}: i/o timeout", 5432, 6379),
+        (PLUGIN, "sass", "tailwind"),
+        ('npm ERR! could not load plugin "{}"', "sass", "tailwind"),
+        ("fatal: unable to access https://{}.git", "github.com/acme/shop", "git.example.org/other/thing"),
+        ("Error: Cannot find module '{}/lib/index'", "@acme/ui", "@other/core"),
+        ("java.lang.ClassNotFoundException: {}.jdbc.Driver", "com.mysql", "org.mariadb"),
+    ],
+)
+def test_a_look_alike_is_unexplained_beside_the_known_error(add_bug, template, recorded, other):
+    error, look_alike = template.format(recorded), template.format(other)
+    add_bug(body=error)
+    assert (unexplained(error), unexplained(look_alike)) == (0, 1)
+    assert unexplained(error, look_alike) == unexplained(look_alike, error) == 1
+    assert unexplained(ROUTINE, error, ROUTINE, look_alike, ROUTINE) == 1
+
+
+def test_a_summary_with_another_port_is_no_summary(add_bug):
+    error = "MongoNetworkError: first attempt: socket connect ECONNREFUSED localhost:27017"
+    add_bug(body=error)
+    assert unexplained(error, "Error: socket connect ECONNREFUSED localhost:3000") == 1
+
+
+def test_ports_that_name_no_service_are_one_failure(ask):
+    (failure,) = ask("\n".join(map(REFUSED.format, (41234, 50112, 3000)))).failures
+    assert failure.repeats == 3
+
+
+def test_look_alikes_that_the_report_quotes_too_are_known(add_bug):
+    both = PLUGIN.format("sass"), PLUGIN.format("tailwind")
+    add_bug(body="\n".join(both))
+    assert unexplained(*both) == 0
+
+
+def test_any_number_of_look_alikes_that_are_known_alone_stay_known(add_bug):
+    error = 'Error: snapshot of "{}" was abandoned since the quorum journal rolled over during compaction'
+    add_bug(title="The quorum journal rolls over during compaction", body=error.format("orders"))
+    names = [f"shard{a}{b}" for a in "ghijklmnopqr" for b in "ghijklmnopqr"]
+    assert unexplained(error.format(names[0])) == unexplained(*map(error.format, ["orders", *names])) == 0
+
+
+def test_a_repeat_without_the_number_that_a_signature_requires_is_unexplained(add_bug):
+    error = "error: migration {} failed to apply"
+    add_bug(symptoms=[{"text": error.format("0042"), "required": ["migration 0042"]}])
+    assert unexplained(error.format("0042"), error.format("0042")) == 0
+    assert unexplained(error.format("0042"), error.format("0057")) == 1
+
+
+@pytest.mark.parametrize("in_report", ["\n", "\n\n"])
+@pytest.mark.parametrize("in_paste", ["\n", "\n\n", "\n2024-05-06 07:00:02 ERROR "])
+def test_a_loggers_line_is_known_only_above_the_bugs_own_exception(add_bug, known, in_report, in_paste):
+    add_bug(
+        id="orders",
+        title="Failed to process the order from the nightly queue",
+        body=LOGGED + in_report + NO_BASKET,
+    )
+    assert known(LOGGED + in_paste + NO_BASKET) == ["orders"]
+    assert known(LOGGED + in_paste + NO_POOL) == []
+
+
+def test_a_report_with_only_a_loggers_line_is_known_above_any_exception(add_bug, known):
+    add_bug(id="orders", body=LOGGED)
+    assert known(f"{LOGGED}\n\n{NO_POOL}") == ["orders"]
