@@ -13,7 +13,7 @@ from kb.editing.symptom_warnings import unmatched_symptoms_note
 from kb.importing.id_clashes import IdClash, id_may_be_shared, is_same_bug, is_stored_bug
 from kb.importing.preparing import storable
 from kb.importing.repeated_records import contradicts, fields_replaced, joined
-from kb.importing.stored_keys import under_stored_keys
+from kb.importing.stored_keys import under_digest_ids, under_stored_keys
 from kb.models import Bug
 from kb.models.visibility import Viewer, sees_restricted
 from kb.records import BugKey, Record
@@ -50,6 +50,8 @@ class Plan:
         self.held_back: list[Arrival] = []
         self.taken = set(taken)
         self._overridden: dict[BugKey, list[str]] = {}
+        rows = under_digest_ids([arrival.record for arrival in arrivals])
+        arrivals = [arrival._replace(record=row) for arrival, row in zip(arrivals, rows, strict=True)]
         self._arrivals, self._viewer, self._replaces = arrivals, viewer, replaces
         self._records: dict[BugKey, Record] = {}
 

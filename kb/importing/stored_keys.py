@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from kb.models import Bug
 from kb.records import LOCAL_TRACKER, BugKey, Record
-from kb.sources.addresses import bug_page, is_unnamed, may_be_same
-from kb.sources.entries import TrackerReport
+from kb.sources.addresses import bug_page, digest_id, is_digest, is_unnamed, may_be_same
+from kb.sources.entries import SheetRow, TrackerReport
+from kb.writing.references import bugs_by_key
 
 # A bug's tracker, title and address.
 _Namesake = tuple[str, str, str]
@@ -25,6 +26,25 @@ def under_stored_keys(records: Sequence[Record]) -> list[Record]:
             if record.title and all(tracker != record.tracker for tracker, *_ in namesakes[record.id]):
                 namesakes[record.id].append((record.tracker, record.title, record.url))
         renamed.append(record)
+    return renamed
+
+
+def under_digest_ids(records: Sequence[Record]) -> Sequence[Record]:
+    """A row that has gained an id stays the bug that it was stored as, under the digest of its text."""
+    digests = {
+        place: BugKey(row.tracker, digest_id(row.title, row.body))
+        for place, row in enumerate(records)
+        if isinstance(row, SheetRow) and not is_digest(row.id)
+    }
+    if not digests or not (stored := bugs_by_key(digests.values())):
+        return records
+    own = bugs_by_key([records[place].key for place in digests])
+    renamed = list(records)
+    for place, key in digests.items():
+        # Of several rows with one text, only the first is that bug.
+        if key in stored and records[place].key not in own:
+            del stored[key]
+            renamed[place] = records[place].but(id=key.id)
     return renamed
 
 

@@ -30,6 +30,10 @@ class TrackerReport(Record):
     """Whether the report names only some of the bug's versions, so that the stored ones must stay."""
 
 
+class SheetRow(Record):
+    """A spreadsheet's row. The sheet may have been imported before it had ids, or before they were read."""
+
+
 class Changelog(ProductRecord):
     """A product's releases, each with all that its notes say it fixed. So a later copy can correct it."""
 

@@ -273,3 +273,11 @@ def test_only_a_bug_that_changed_meanwhile_is_mined_again(load, monkeypatch):
     monkeypatch.setattr(planning, "storable", while_a_person_edits)
     result = load("bug_id,short_desc,bug_status\n1,Stalls,NEW\n2,Hangs,NEW\n3,Loops,NEW\n")
     assert (result.out, mined) == ("Bugs: 3 updated.\n", ["1", "2", "3", "2"])
+
+
+def test_a_sheet_that_gains_ids_does_not_come_in_twice(load):
+    load("Title,Description,Status\nStalls,It stalls,open\n")
+    numbered = "Bug ID,Title,Description,Status\n1,Stalls,It stalls,closed\n2,Stalls,It stalls,open\n"
+    assert load(numbered).out == "Bugs: 1 created, 1 updated.\n"
+    assert load(numbered).out == "Bugs: 2 unchanged.\n"
+    assert list(Bug.objects.order_by("pk").values_list("status", flat=True)) == ["closed", "open"]

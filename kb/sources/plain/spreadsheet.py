@@ -9,6 +9,7 @@ from typing import Any
 from kb.records import Record
 from kb.redaction.redact import redact
 from kb.sources.addresses import URL, Site, digest_id
+from kb.sources.entries import SheetRow
 from kb.sources.formats.tables import Row
 from kb.sources.values import given, listed, moment
 
@@ -101,7 +102,7 @@ def read_row(row: Row, site: Site | None) -> Iterator[Record]:
         # Secrets go first, as one that is cut in half is no longer recognised.
         first_line = redact(error or body).partition("\n")[0]
         values["title"] = textwrap.shorten(first_line, _TITLE_LENGTH, placeholder="…")
-    yield Record.model_validate(({"tracker": site.name} if site else {}) | values)
+    yield SheetRow.model_validate(({"tracker": site.name} if site else {}) | values)
 
 
 def values_of(row: Row, fields: dict[str, str]) -> dict[str, Any]:
