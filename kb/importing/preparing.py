@@ -23,6 +23,8 @@ from kb.writing.reconciling import cleaned
 _FEW_BATCHES = 2
 # The one writer cannot keep up with more.
 _MOST_PROCESSES = 3
+# The pool queues a few batches for its processes, and only those beyond them can be taken back.
+_SPARE_BATCHES = 3
 
 
 class Preparation(NamedTuple):
@@ -45,36 +47,59 @@ def storable(record: Record, stored: Record | None) -> Record:
     return cleaned(record.record if isinstance(record, ExportedBug) else record)
 
 
+class _Pending:
+    """A batch that a process of the pool prepares, unless this process has time to do it first."""
+
+    def __init__(self, batch: Batch, pool: Executor | None) -> None:
+        self.batch, self._job = batch, _job_for(batch)
+        self._future: Future[Preparation] | None = None
+        self._prepared_here: Preparation | None = None
+        if pool:
+            with suppress(BrokenExecutor):
+                self._future = pool.submit(_prepare, self._job)
+
+    @property
+    def is_with_the_pool(self) -> bool:
+        return bool(self._future and not self._future.done())
+
+    def take_over(self) -> None:
+        if self._future and not self._future.done() and self._future.cancel():
+            self._prepared_here = _prepare(self._job)
+
+    def preparation(self) -> Preparation:
+        """If a process of the pool has died, the work is done here."""
+        if self._future and not self._prepared_here:
+            with suppress(BrokenExecutor):
+                return self._future.result()
+        return self._prepared_here or _prepare(self._job)
+
+
 def prepared(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Preparation]]:
     remaining = iter(batches)
     first = list(islice(remaining, _FEW_BATCHES + 1))
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    if len(first) <= _FEW_BATCHES or processes == 1:
-        yield from (_finished(batch, None) for batch in chain(first, remaining))
+    # This process needs a core of its own.
+    processes = min((os.cpu_count() or 1) - 1, _MOST_PROCESSES)
+    if len(first) <= _FEW_BATCHES or not processes:
+        yield from ((batch, _prepare(_job_for(batch))) for batch in chain(first, remaining))
         return
     with process_pool(processes) as pool:
         # This process prepares the first batch itself, while the others start.
-        waiting: deque[tuple[Batch, Future[Preparation] | None]] = deque([(first[0], None)])
+        waiting = deque([_Pending(first[0], None)])
         for batch in chain(first[1:], remaining):
-            waiting.append((batch, _submit(pool, batch)))
-            if len(waiting) > 2 * processes:
-                yield _finished(*waiting.popleft())
+            waiting.append(_Pending(batch, pool))
+            if len(waiting) > 2 * processes + _SPARE_BATCHES:
+                yield _next_of(waiting)
         while waiting:
-            yield _finished(*waiting.popleft())
+            yield _next_of(waiting)
 
 
-def _submit(pool: Executor, batch: Batch) -> Future[Preparation] | None:
-    with suppress(BrokenExecutor):
-        return pool.submit(_prepare, _job_for(batch))
-    return None
-
-
-def _finished(batch: Batch, future: Future[Preparation] | None) -> tuple[Batch, Preparation]:
-    """If a process of the pool has died, the work is done here."""
-    if future:
-        with suppress(BrokenExecutor):
-            return batch, future.result()
-    return batch, _prepare(_job_for(batch))
+def _next_of(waiting: deque[_Pending]) -> tuple[Batch, Preparation]:
+    """Instead of waiting for the next batch, this process prepares those that the pool would reach last."""
+    head = waiting.popleft()
+    for later in reversed(waiting):
+        if head.is_with_the_pool:
+            later.take_over()
+    return head.batch, head.preparation()
 
 
 def _job_for(batch: Batch) -> _Job:
