@@ -251,16 +251,17 @@ def test_other_processes_change_no_result(is_killed, load, command, monkeypatch)
     load(lines(*bugs, *later))
     unaided = command("export_bugs").out
     remove(list(Bug.objects.all()))
-    finished, used = preparing._finished, []
+    prepare, used = preparing._Pending.preparation, []
 
-    def watched(batch, future):
+    def watched(pending):
         for child in multiprocessing.active_children() if is_killed else ():
             child.kill()
-        used.append(future and not future.exception())
-        return finished(batch, future)
+        future = pending._future
+        used.append(future and not future.cancelled() and not future.exception())
+        return prepare(pending)
 
     monkeypatch.setattr(batching, "_BATCH_COUNT", 1)
-    monkeypatch.setattr(preparing, "_finished", watched)
+    monkeypatch.setattr(preparing._Pending, "preparation", watched)
     monkeypatch.setattr(preparing.os, "cpu_count", lambda: 2)
     assert load(lines(*bugs, *later)).out == "Bugs: 5 created, 1 updated.\n"
     assert any(used) != is_killed

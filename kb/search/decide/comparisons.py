@@ -66,23 +66,30 @@ def compare(pairings: Sequence[Pairing], rarity: Rarity) -> list[Comparison]:
     def statement(lines: tuple[LogLine, ...]) -> Statement:
         return Statement(lines, rarity)
 
-    comparisons = []
-    for pairing in pairings:
-        passage, recorded = pairing.passage, pairing.recorded
-        pasted = statement(tuple(passage.lines))
-        lines = recorded.lines if recorded.is_symptom else _quoting(recorded.lines, pasted)
-        alignment = align(pasted, statement(tuple(lines)))
-        features = measure_agreement(alignment, pairing.title) | pairing.ranking_features
-        features |= {
-            "base_rate": 1,
-            "same_wording_and_leads": features["same_wording"] * features["lead"],
-            "in_prose": not recorded.is_symptom,
-            "is_stretch": passage.is_stretch,
-        }
-        veto = contradiction(alignment, features, pairing.title) or _veto_by_surroundings(pairing)
-        comparisons.append(Comparison(pairing, alignment, features, veto))
+    # Each step is done for all the pairings before the next, which keeps its code in the processor's cache.
+    pasted = [statement(tuple(each.passage.lines)) for each in pairings]
+    recorded = list(map(_lines_to_compare, pairings, pasted))
+    alignments = list(map(align, pasted, [statement(tuple(lines)) for lines in recorded]))
+    comparisons = list(map(_measured, pairings, alignments))
     _veto_the_outdone(comparisons)
     return comparisons
+
+
+def _lines_to_compare(pairing: Pairing, pasted: Statement) -> Sequence[LogLine]:
+    recorded = pairing.recorded
+    return recorded.lines if recorded.is_symptom else _quoting(recorded.lines, pasted)
+
+
+def _measured(pairing: Pairing, alignment: Alignment) -> Comparison:
+    features = measure_agreement(alignment, pairing.title) | pairing.ranking_features
+    features |= {
+        "base_rate": 1,
+        "same_wording_and_leads": features["same_wording"] * features["lead"],
+        "in_prose": not pairing.recorded.is_symptom,
+        "is_stretch": pairing.passage.is_stretch,
+    }
+    veto = contradiction(alignment, features, pairing.title) or _veto_by_surroundings(pairing)
+    return Comparison(pairing, alignment, features, veto)
 
 
 def _veto_the_outdone(comparisons: Sequence[Comparison]) -> None:

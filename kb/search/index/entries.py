@@ -10,13 +10,14 @@ from django.db.models.expressions import RawSQL
 from kb.logs.terms import Ids
 from kb.models import Bug, Symptom
 from kb.models.inserting import insert_values
-from kb.models.locking import one_writer
+from kb.models.locking import BulkWriter, one_writer
 from kb.models.prepared import listed
 from kb.models.search import SearchEntry
 from kb.records import Record
 from kb.search.analyses import Analyses
 from kb.search.index import counts, fulltext
 from kb.search.index.profiles import ANALYSIS_VERSION, BugTexts, SymptomText, profiles_of
+from kb.search.segments import merge_segments_after
 
 _BATCH = 500
 
@@ -85,6 +86,7 @@ def ensure_current(on_progress: Callable[[int, int], None] = lambda done, total:
             update(bug_ids)
         done += len(bug_ids)
         on_progress(done, max(done, total))
+    merge_segments_after(done, BulkWriter())
 
 
 def compact() -> None:

@@ -47,8 +47,8 @@ class PasteSearch:
         original_of = originals(self.candidates.bug_ids, base.viewer, base.existing)
         self._families = np.array([original_of.get(pk, pk) for pk in self.candidates.bug_ids], np.int64)
         self.whole = self.candidates.rank(paste.terms)
-        self.rankings = {passage: self.candidates.rank(passage.terms) for passage in paste.passages}
-        self.rankings |= {passage: self.candidates.rank(passage.terms) for passage in self._stretches()}
+        self.rankings = {passage: self._rank(passage) for passage in paste.passages}
+        self.rankings |= {passage: self._rank(passage) for passage in self._stretches()}
 
     def deciding_rankings(self) -> list[Ranking]:
         """The rankings that give the scores: a short paste's as one text, or else each passage's."""
@@ -70,6 +70,10 @@ class PasteSearch:
         pairs = [(passage, part) for passage in self.rankings for part in self._parts_like(passage)]
         self._load(part for _, part in pairs)
         return [self._pairing(passage, part) for passage, part in pairs if part in self._recorded]
+
+    def _rank(self, passage: Passage) -> Ranking:
+        is_whole_paste = passage.terms.tobytes() == self.paste.terms.tobytes()
+        return self.whole if is_whole_paste else self.candidates.rank(passage.terms)
 
     def _parts_like(self, passage: Passage) -> Iterator[int]:
         """The closest symptom of the best few members of each of the best families."""
