@@ -7,7 +7,7 @@ from typing import Any
 from kb.models import Platform, Product
 from kb.models.prepared import FixedQuery, Rows
 from kb.versions import compare
-from kb.versions.in_logs import read_platform, read_versions
+from kb.versions.in_logs import read_platform, read_versions, speaks_of_a_platform
 from kb.versions.names import PLATFORMS, all_names
 from kb.versions.typed import plain_spelling
 
@@ -58,7 +58,8 @@ def find_setup(
     """
     given = {"product": product.strip(), "version": version.strip(), "platform": platform.strip()}
     found, products = dict(given), _names_of_each(_products(), Product.well_known)
-    found["platform"] = given["platform"] or read_platform(log, _platform_names())
+    if not given["platform"] and speaks_of_a_platform(log):
+        found["platform"] = read_platform(log, _platform_names())
     stated = read_versions(log, products)
     if given["product"]:
         named = Product.objects.named(given["product"]) if stated else None

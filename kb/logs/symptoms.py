@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Indel
 
 from kb.logs.failures import Failure
-from kb.logs.lines import LogLine
+from kb.logs.lines import LogLine, lines_in
 from kb.logs.pieces import piece_of
 from kb.logs.reader import read_lines, read_report
 from kb.logs.roles import LineRole
@@ -41,6 +41,12 @@ def find_symptoms(report: str, most: int = MOST_OF_REPORT) -> list[str]:
             kept[failure] = fixed_words
     in_order = sorted(kept, key=lambda failure: failure.span)
     return list(dict.fromkeys(failure.excerpt[:LONGEST_SYMPTOM].strip() for failure in in_order))
+
+
+def quotes_an_error(text: str) -> bool:
+    """Whether `find_symptoms` finds any. A plainly marked line settles that, and spares reading the rest."""
+    lines = (line for logged in text.split("\n") for line in lines_in(0, logged.rstrip()))
+    return any(line.is_marked for line in lines) or bool(find_symptoms(text))
 
 
 def is_repeat_of(symptom: str, other: str) -> bool:

@@ -66,6 +66,11 @@ def read_versions(log: str, products: Names) -> dict[str, list[str]]:
     return {product: _most_exact(list(versions)) for product, versions in found.items()}
 
 
+def speaks_of_a_platform(log: str) -> bool:
+    """Whether `read_platform` could find one. Most logs name none, and then need no list of platforms."""
+    return bool(_compiled(_PLATFORM_LABEL, frozenset()).search(_searchable(log)))
+
+
 def read_platform(log: str, platforms: Names) -> str:
     """The platform that the log states, or "" when it states none or several."""
     owners = {_spaced(name): platform for platform, names in platforms.items() for name in names}

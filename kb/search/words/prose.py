@@ -5,7 +5,7 @@ import string
 
 from kb.logs.reader import read_lines
 from kb.logs.roles import LineRole
-from kb.logs.symptoms import find_symptoms
+from kb.logs.symptoms import quotes_an_error
 from kb.redaction.redact import redact
 from kb.search.words.terms import is_stop_word
 
@@ -54,12 +54,12 @@ def reads_as_words(text: str) -> bool:
     if len(words) == 1 or is_all_quoted(text) or (small_words and not _PRINTED.search(text)):
         return True
     if "\n" in text:
-        return not find_symptoms(text)
+        return not quotes_an_error(text)
     lines = read_lines(text)
     if _PERSONAL.search(text) and not any(each.is_marked or each.level or each.stamp for each in lines):
         return True
     is_about_a_file = _ENDS_IN_A_PATH.search(text) and any(each.role >= LineRole.SUSPECT for each in lines)
-    return not (is_about_a_file or find_symptoms(text))
+    return not (is_about_a_file or quotes_an_error(text))
 
 
 def is_in_a_persons_manner(text: str) -> bool:
