@@ -76,7 +76,7 @@ def test_the_analysis_is_the_one_that_its_version_names():
         [BugTexts("Checkout fails on ec2", "\n".join(texts), tuple(map(SymptomText, texts)))]
     )
     assert (ANALYSIS_VERSION, sha256(profile.public + profile.keys.tobytes()).hexdigest()[:12]) == (
-        2,
+        3,
         "b1b4ffcd3b0f",
     )
 
