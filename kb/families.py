@@ -182,11 +182,11 @@ def originals(
 
 @PreparedQuery
 def _links_upwards(ids: RawSQL, viewer: Viewer) -> Rows:
-    upwards = Q(kind__in=[Kind.DUPLICATE_OF, Kind.BACKPORT_OF], bug__in=ids, target__isnull=False)
     links = BugLink.objects.visible_to(viewer).filter(suggested=False).order_by()
-    return links.filter(upwards | Q(kind=Kind.DUPLICATED_BY, target__in=ids)).values_list(
-        "kind", "bug", "target"
-    )
+    rows = links.values_list("kind", "bug", "target")
+    own = rows.filter(kind__in=[Kind.DUPLICATE_OF, Kind.BACKPORT_OF], bug__in=ids, target__isnull=False)
+    # With an OR in place of the union, PostgreSQL reads every bug.
+    return own.union(rows.filter(kind=Kind.DUPLICATED_BY, target__in=ids), all=True)
 
 
 def _parents(links: Iterable[tuple[str, int, int]]) -> dict[int, int]:

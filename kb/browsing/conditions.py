@@ -1,14 +1,12 @@
 """Conditions on listings, in the forms that both databases answer with one scan of an index."""
 
-from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from django.db.models import Aggregate, BinaryField, Func, IntegerField, Q, TextField, Value
+from django.db.models import BinaryField, Func, IntegerField, Q, Value
 from django.db.models.functions import Cast
 from django.db.models.lookups import GreaterThan
+from numpy.typing import ArrayLike
 
 from kb.models import Platform
 from kb.models.browsing import EVERY_PLATFORM_ID, on_platforms
@@ -16,19 +14,8 @@ from kb.models.prepared import listed
 from kb.versions.names import EVERY_PLATFORM
 
 _SHORT_LIST = 2000
-
-
-class JoinedLines(Aggregate):
-    """Joins a group's values into one text with a line for each. Counting those in Python beats a sort."""
-
-    function = "GROUP_CONCAT"
-    output_field = TextField()
-
-    def __init__(self, expression: Any) -> None:
-        super().__init__(expression, Value("\n"))
-
-    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, function="STRING_AGG")
+# Looking up one bug costs about as much as passing over this many in a scan.
+_LOOKUP_COST = 20
 
 
 def platform_ids(column: str) -> list[int]:
@@ -46,15 +33,6 @@ def platform_groups(column: str) -> list[int]:
     return [EVERY_PLATFORM_ID] if EVERY_PLATFORM_ID in ids else ids
 
 
-def count_by_platform(columns: Counter[str]) -> Counter[int]:
-    """Turns a count of each value of `Listing.platforms` into a count of listings by platform id."""
-    counts: Counter[int] = Counter()
-    for column, count in columns.items():
-        for pk in platform_groups(column):
-            counts[pk] += count
-    return counts
-
-
 def specific_to(platform_id: int) -> Q:
     """Selects the bugs that name this platform and are not for all."""
     return Q(platforms__contains=f",{platform_id},") & ~on_platforms([])
@@ -70,14 +48,15 @@ def on_platform_named(name: str) -> Q:
     return on_platforms([platform.pk] if (platform := Platform.objects.named(name)) else [])
 
 
-def of_bugs(bug_ids: Sequence[int]) -> Q:
-    """Selects the listings of these bugs.
+def of_bugs(bug_ids: ArrayLike) -> Q:
+    """Selects the listings, or other rows, of these bugs.
 
-    A long list is sent as one byte for each bug, looked up by its id.
+    A large share of the base is sent as one byte for each bug, which a scan reads by the bug's id.
     """
-    if len(bug_ids) < _SHORT_LIST:
-        return Q(bug__in=listed(bug_ids))
-    places = np.asarray(bug_ids) - 1
+    ids = np.asarray(bug_ids, np.int64)
+    if len(ids) < max(_SHORT_LIST, ids.max(initial=0) / _LOOKUP_COST):
+        return Q(bug__in=listed(np.sort(ids).tolist()))
+    places = ids - 1
     marks = np.zeros(places.max() + 1, np.uint8)
     marks[places] = 1
     mark = Func(

@@ -4,26 +4,27 @@ A choice's count ignores its own filter, so it is the length of the list that ch
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Count
+import numpy as np
 from django.utils.text import capfirst
+from numpy.typing import NDArray
 
-from kb.browsing.conditions import JoinedLines, count_by_platform
+from kb.browsing.codes import CODED_COLUMNS, values_of
+from kb.browsing.conditions import platform_groups
 from kb.browsing.filters import BugFilter
+from kb.browsing.scans import Numbers, scan
 from kb.browsing.vocabulary import CERTAINTIES, EVERY_PLATFORM_LABEL, NONE, plain_word, severity_rank
 from kb.models import Platform, Product
-from kb.models.browsing import EVERY_PLATFORM_ID, STATE_COLUMNS
+from kb.models.browsing import EVERY_PLATFORM_ID, STATE_COLUMNS, ListingQuerySet
 from kb.models.verification import QaState
 from kb.verdicts.cached_counts import cached
+from kb.versions.verdict import KNOWN_ISSUE
 
 NOT_RECORDED = "Not recorded"
 _SHOWN = ("product", "certainty", "platform", "component", *STATE_COLUMNS)
-# These have few combinations, so the database groups by them. It joins the values of the others as text.
-_GROUPED = ("product", *STATE_COLUMNS)
-_JOINED = ("component", "platform", "certainty")
 
 Counts = dict[str, Counter[Any]]
 
@@ -49,9 +50,10 @@ def count_facets(found: BugFilter) -> tuple[int, list[Facet]]:
     # With `fixed_in` the product says whose release is meant, and does not narrow the list.
     narrows = "product" in found.chosen and "fixed_in" not in found.chosen
     chosen["product"] = {found.chosen["product"].pk} if narrows else set()
-    counts = _count(found, chosen, [*_GROUPED, *(name for name in _JOINED if not chosen[name])])
-    for name in filter(chosen.get, _JOINED):
-        counts |= _count(found, chosen, [name])
+    listings = found.without(_SHOWN)
+    if found.certainty_of_each:
+        listings = listings.annotate(certainty=found.certainty_of_each)
+    counts = cached(listings, _count, chosen)
     for name in _SHOWN:
         counts[name].update(dict.fromkeys(chosen[name], 0))
     platforms = counts["platform"]
@@ -69,33 +71,55 @@ def count_facets(found: BugFilter) -> tuple[int, list[Facet]]:
     return total, facets
 
 
-def _count(found: BugFilter, chosen: dict[str, set[Any]], names: Sequence[str]) -> Counts:
-    """Returns the counts of these filters, in one scan of the bugs that pass all the others."""
-    columns = {"component": "component", "platform": "platforms", "certainty": found.certainty_of_each}
-    joined = {f"each_{name}": JoinedLines(columns[name]) for name in names if columns.get(name)}
-    # The index starts with the product, so grouping by it spares a sort.
-    grouped = [name for name in _GROUPED if name in names or name == "product"]
-    groups = found.without(names).values(*grouped).annotate(count=Count("*"), **joined)
-    return cached(groups, _add_up, names, {name: chosen[name] for name in names if name in _GROUPED})
+class _Column(NamedTuple):
+    """What one filter sees of the listings."""
+
+    codes: Numbers  # One for each listing.
+    choices: dict[int, list[Any]]  # The choices that each code is counted under.
+
+    def passes(self, wanted: set[Any]) -> NDArray[np.bool_]:
+        return np.isin(self.codes, [code for code, own in self.choices.items() if wanted.intersection(own)])
+
+    def tally(self, among: NDArray[np.bool_] | slice) -> Counter[Any]:
+        counts: Counter[Any] = Counter()
+        by_code = np.bincount(self.codes[among], minlength=max(self.choices, default=0) + 1).tolist()
+        for code, own in self.choices.items():
+            for choice in own if by_code[code] else ():
+                counts[choice] += by_code[code]
+        return counts
 
 
-def _add_up(groups: Iterable[dict[str, Any]], names: Sequence[str], chosen: dict[str, set[Any]]) -> Counts:
-    """Adds up the groups into each filter's counts.
-
-    `chosen` has each grouped column's wanted values, if any.
-    """
-    counts: Counts = {name: Counter() for name in names}
-    for group in groups:
-        failed = [name for name, wanted in chosen.items() if wanted and group[name] not in wanted]
-        for name in chosen:
-            if not failed or failed == [name]:
-                counts[name][group[name]] += group["count"]
-        for name in _JOINED:
-            if not failed and f"each_{name}" in group:
-                counts[name].update((group[f"each_{name}"] or "").split("\n"))
-    if "platform" in counts:
-        counts["platform"] = count_by_platform(counts["platform"])
+def _count(listings: ListingQuerySet, chosen: dict[str, set[Any]]) -> Counts:
+    """Returns each filter's counts, among the listings that pass the `chosen` values of all the others."""
+    columns = _columns(listings)
+    wanted = {name: values for name, values in chosen.items() if values}
+    if "platform" in wanted:
+        wanted["platform"] = wanted["platform"] | {EVERY_PLATFORM_ID}
+    passing = {name: columns[name].passes(values) for name, values in wanted.items()}
+    counts: Counts = {name: Counter() for name in _SHOWN}
+    for name, column in columns.items():
+        others = [passes for other, passes in passing.items() if other != name]
+        counts[name] = column.tally(np.logical_and.reduce(others) if others else slice(None))
     return counts
+
+
+def _columns(listings: ListingQuerySet) -> dict[str, _Column]:
+    """Reads the column of each filter, all in one scan."""
+    has_certainty = "certainty" in listings.query.annotations
+    states, components, platforms, *rest = scan(listings, *CODED_COLUMNS, *["certainty"] * has_certainty)
+    state_of = values_of(states)
+    columns = {
+        name: _Column(states, {code: [state[place]] for code, state in state_of.items()})
+        for place, name in enumerate(("product", *STATE_COLUMNS))
+    }
+    columns["component"] = _Column(components, {code: [each] for code, each in values_of(components).items()})
+    groups = {code: platform_groups(each) for code, each in values_of(platforms).items()}
+    columns["platform"] = _Column(platforms, groups)
+    if has_certainty:
+        columns["certainty"] = _Column(
+            rest[0], {place: [each.value] for place, each in enumerate(KNOWN_ISSUE)}
+        )
+    return columns
 
 
 def _by_usual_spelling(counts: Counter[str]) -> Counter[str]:

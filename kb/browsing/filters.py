@@ -6,6 +6,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 from django.http import QueryDict
 
 from kb.browsing.conditions import of_bugs, on_platform_named, specific_to
@@ -120,6 +121,11 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
 
     def ordered(self, sort: str = "") -> Listings:
         order = SORTS[sort or self.chosen.get("sort", "best")][1]
+        if self.chosen.keys() & {"version", "branch"}:
+            # A version's bugs are of about one age, and PostgreSQL would walk an index past all the newer
+            # ones. No index serves an expression, so it starts from the version.
+            order = order.copy()
+            order.expression = Coalesce(order.expression, order.expression)
         rank = [by_rank(self.results)] if self.results and self.is_ranked and not sort else []
         listings: Listings = self.qs.order_by(*rank, order, "-bug_id" if order.descending else "bug_id")
         return listings
@@ -154,7 +160,7 @@ class BugFilter(VersionFilters, django_filters.FilterSet):  # type: ignore[misc]
         return listings if "fixed_in" in self.chosen else listings.filter(product=product)
 
     def without_repeats(self, listings: Listings, name: str, value: str) -> Listings:
-        return listings.without_repeats()
+        return listings if "fixed_in" in self.chosen else listings.without_repeats()  # See `fixed_by`.
 
     def on_platform(self, listings: Listings, name: str, platform_ids: list[int]) -> Listings:
         return listings.filter(on_platforms(platform_ids))

@@ -7,7 +7,9 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 
+from kb.browsing.codes import values_of
 from kb.browsing.conditions import specific_to
+from kb.browsing.scans import scan
 from kb.browsing.vocabulary import NONE, plain_word
 from kb.models import Erratum, Fix, Platform, Product
 from kb.models.browsing import (
@@ -127,7 +129,7 @@ class BugFilterForm(forms.Form):
         if not (texts := self.cleaned_data["component"]):
             return []
         spellings = defaultdict(list)
-        for component in {each for _, each in self.listings.values_list("product", "component").distinct()}:
+        for component in values_of(*scan(self.listings, "component_code")).values():
             spellings[plain_word(component) or NONE].append(component)
         missing = "No bug has the component “%(value)s”."
         return [each for text in texts for each in spellings[plain_word(text)] or refuse(missing, text)]
@@ -155,9 +157,9 @@ class BugFilterForm(forms.Form):
 
     def clean(self) -> None:
         data = self.cleaned_data
-        if "product" in data and not data["product"]:  # "OCP 4.11.1" names its product.
-            products = products_with_bugs(self.viewer)
-            named = (products.named_in(data.get(name, "")) for name in _VERSION_FINDERS)
+        typed = [data[name] for name in _VERSION_FINDERS if data.get(name)]
+        if typed and "product" in data and not data["product"]:  # "OCP 4.11.1" names its product.
+            named = map(products_with_bugs(self.viewer).named_in, typed)
             data["product"] = next(filter(None, named), None)
         self.releases = ProductReleases(product := data.get("product"), self.viewer)
         for name, find in _VERSION_FINDERS.items():

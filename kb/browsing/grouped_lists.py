@@ -2,23 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from operator import countOf, itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from django.db.models import QuerySet
+import numpy as np
+from django.db.models import Case, QuerySet
 
+from kb.browsing.codes import values_of
 from kb.browsing.conditions import on_platform_named, platform_groups
-from kb.browsing.filters import BugFilter
 from kb.browsing.platforms import platforms_by_id
 from kb.browsing.rows import BugRow, rows_of
+from kb.browsing.scans import Numbers, scan
 from kb.models import Platform
 from kb.models.browsing import Listing
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
-from kb.verdicts.by_verdict import UpgradeEffect
+from kb.verdicts.by_verdict import MET_AFTERWARDS, UpgradeEffect, VersionMeaning
 from kb.verdicts.releases import ProductReleases
 from kb.versions import Version
-from kb.versions.verdict import Exposure
+from kb.versions.verdict import KNOWN_ISSUE, Exposure
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -29,51 +30,62 @@ class Group(NamedTuple):
     inferred: int  # How many of the total are known issues only by inference.
 
 
-def by_platform(found: BugFilter, most: int) -> dict[Platform | None, Group]:
-    """Returns the bugs of a version by platform, the most severe first. Those tied to none are under None."""
-    members = defaultdict(list)
-    for _, bug_id, column, certainty in _most_severe_first(found.qs, "platforms", found.certainty_of_each):
-        for pk in platform_groups(column):
-            members[pk].append((bug_id, certainty))
-    groups = _groups(members, most, found.viewer, found.verdict_version)
-    return {platform: groups[pk] for pk, platform in platforms_by_id().items() if pk in groups}
+class _Members(NamedTuple):
+    """Some bugs, column by column, the most severe first."""
+
+    bug_ids: Numbers
+    certainties: Numbers
+    platforms_codes: Numbers
+
+    @classmethod
+    def of(cls, listings: QuerySet[Listing], certainty: Case) -> "_Members":
+        ranks, bug_ids, *others = scan(listings, "severity_rank", "bug", certainty, "platforms_code")
+        order = np.lexsort((bug_ids, ranks))[::-1]
+        return cls(*(column[order] for column in (bug_ids, *others)))
+
+    def with_platforms(self, codes: list[int]) -> "_Members":
+        is_kept = np.isin(self.platforms_codes, codes)
+        return _Members(*(column[is_kept] for column in self))
+
+
+def by_platform(releases: ProductReleases, version: Version, most: int) -> dict[Platform | None, Group]:
+    """Groups a version's known issues by platform, the most severe first. Those of none are under None."""
+    meanings = [VersionMeaning(version, [releases.scheme])]
+    listings = releases.issues.filter(by_verdict.affecting(meanings))
+    known = _Members.of(listings, by_verdict.certainty(by_verdict.affecting, meanings))
+    codes = defaultdict(list)
+    for code, platforms in values_of(known.platforms_codes).items():
+        for pk in platform_groups(platforms):
+            codes[pk].append(code)
+    members = {each: known.with_platforms(codes[pk]) for pk, each in platforms_by_id().items() if pk in codes}
+    return _groups(members, most, releases.viewer, version.text)
 
 
 def by_effect(
     releases: ProductReleases, before: Version, after: Version, platform: str, most: int
 ) -> dict[UpgradeEffect, Group]:
     """Groups a product's bugs by what an upgrade does to them, the most severe first."""
-    was, will_be = ([by_verdict.VersionMeaning(each, [releases.scheme])] for each in (before, after))
     listings = releases.issues.filter(on_platform_named(platform))
-    effect, has = by_verdict.upgrade_effect(releases, before, after), by_verdict.affecting(will_be)
-    members: dict[UpgradeEffect, list[tuple[int, str]]] = {each: [] for each in UpgradeEffect}
     # A bug that the upgrade meets is as certain as it is afterwards, and any other as it was before.
-    for meanings, selected in ((will_be, has), (was, by_verdict.affecting(was) & ~has)):
-        columns = effect, by_verdict.certainty(by_verdict.affecting, meanings)
-        for _, bug_id, its_effect, certainty in _most_severe_first(listings.filter(selected), *columns):
-            members[its_effect].append((bug_id, certainty))
+    was, will_be = (
+        by_verdict.certainty(by_verdict.affecting, [VersionMeaning(each, [releases.scheme])])
+        for each in (before, after)
+    )
+    members = {
+        effect: _Members.of(listings.filter(has_it), will_be if effect in MET_AFTERWARDS else was)
+        for effect, has_it in by_verdict.upgrade_effects(releases, before, after).items()
+    }
     return _groups(members, most, releases.viewer, after.text)
 
 
-def _most_severe_first(listings: QuerySet[Listing], *columns: Any) -> list[tuple[Any, ...]]:
-    """Returns each bug's severity rank, id and these columns.
-
-    SQLite's own sort would scan a whole product.
-    """
-    return sorted(listings.order_by().values_list("severity_rank", "bug", *columns), reverse=True)
-
-
-def _groups(
-    members: dict[Key, list[tuple[int, str]]], most: int, viewer: Viewer, version: str
-) -> dict[Key, Group]:
-    """Makes a Group of each list in `members`, which holds pairs of a bug's id and its certainty."""
-    shown = {bug_id for bugs in members.values() for bug_id, _ in bugs[:most]}
-    rows = {row.bug.pk: row for row in rows_of(shown, viewer, version)}
+def _groups(members: dict[Key, _Members], most: int, viewer: Viewer, version: str) -> dict[Key, Group]:
+    shown = {key: each.bug_ids[:most].tolist() for key, each in members.items()}
+    rows = {row.bug.pk: row for row in rows_of(set().union(*shown.values()), viewer, version)}
     return {
         key: Group(
-            len(bugs),
-            [rows[pk] for pk, _ in bugs[:most] if pk in rows],
-            countOf(map(itemgetter(1), bugs), Exposure.INFERRED),
+            len(each.bug_ids),
+            [rows[pk] for pk in shown[key] if pk in rows],
+            int(np.count_nonzero(each.certainties == KNOWN_ISSUE.index(Exposure.INFERRED))),
         )
-        for key, bugs in members.items()
+        for key, each in members.items()
     }

@@ -1,20 +1,24 @@
 """How a product's bugs spread over its platforms and releases."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.browsing.conditions import JoinedLines, count_by_platform
+import numpy as np
+from django.db.models import QuerySet
+
+from kb.browsing.codes import values_of
+from kb.browsing.conditions import platform_groups
 from kb.browsing.platforms import platforms_by_id
+from kb.browsing.scans import Joined, Numbers, numbers_in, scan
 from kb.models import Platform
-from kb.models.browsing import EVERY_PLATFORM_ID
+from kb.models.browsing import EVERY_PLATFORM_ID, Listing, VersionSpan
 from kb.verdicts.cached_counts import cached
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.version_records import lane_name
 from kb.versions import Version
-from kb.versions.spans import BRANCHES, RELEASES
+from kb.versions.spans import BRANCHES, RELEASES, SEVERAL_BRANCHES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
 from kb.versions.version import Branch
 
@@ -44,7 +48,8 @@ def heat_map(releases: ProductReleases, branch: Branch | None = None) -> HeatMap
     else:
         versions = [each.line for each in reversed(releases.by_branch)]
     columns = versions[-_MOST_COLUMNS:]
-    counts = _counts(releases, RELEASES if branch else BRANCHES, [column.key for column in columns])[::-1]
+    keys = [column.key for column in columns]
+    counts = cached(releases.issues, _counts, releases.scheme, branch, keys)[::-1] if keys else []
 
     def row(*groups: int | None) -> list[Heat]:
         return [
@@ -60,38 +65,54 @@ def heat_map(releases: ProductReleases, branch: Branch | None = None) -> HeatMap
     return HeatMap(columns[::-1], row(None), rows, len(versions) - len(columns))
 
 
-def _counts(releases: ProductReleases, lane: str, keys: list[bytes]) -> list[tuple[Counts, Counts]]:
+def _counts(
+    listings: QuerySet[Listing], scheme: str, branch: Branch | None, keys: list[bytes]
+) -> list[tuple[Counts, Counts]]:
     """Returns, for each version key, the counts of its known issues and of the inferred ones among them."""
-    if not keys:
-        return []
-    listings = releases.issues.filter(
-        record__spans__lane=lane_name(releases.scheme, lane),
-        record__spans__exposure__in=KNOWN_ISSUE,
-        record__spans__start__lte=keys[-1],
-        record__spans__end__gt=keys[0],
+    lane = lane_name(scheme, RELEASES if branch else BRANCHES)
+    spans = VersionSpan.objects.filter(
+        lane=lane, exposure__in=KNOWN_ISSUE, start__lte=keys[-1], end__gt=keys[0]
     )
-    spans = listings.values_list(*(f"record__spans__{name}" for name in ("exposure", "start", "end")))
-    return cached(spans.annotate(platform_columns=JoinedLines("platforms")), _add_up, keys)
+    if branch:
+        spans = spans.filter(branch__in=[branch.line.key, SEVERAL_BRANCHES])
+        listings = listings.filter(record__in=spans.values("record"))
+    bugs = _BugsByRecord(listings)
+    # Each has a row for each key, and a column for each set of platforms.
+    known, inferred = np.zeros((2, len(keys), len(bugs.platforms)), np.int64)
+    # These columns are in the order of the index, which spares a sort.
+    alike = spans.values_list("exposure", "branch", "start", "end").annotate(records=Joined("record"))
+    for exposure, _, start, end, records in alike:
+        reach = slice(bisect_left(keys, bytes(start)), bisect_left(keys, bytes(end)))
+        known[reach] += (counts := bugs.count(numbers_in(records)))
+        if exposure == Exposure.INFERRED:
+            inferred[reach] += counts
+    return [
+        (bugs.by_platform(each), bugs.by_platform(part)) for each, part in zip(known, inferred, strict=True)
+    ]
 
 
-def _add_up(spans: Iterable[tuple[str, bytes, bytes, str]], keys: list[bytes]) -> list[tuple[Counts, Counts]]:
-    """Returns the counts at each key.
+class _BugsByRecord:
+    """Counts the bugs that have given version records. A join in the database takes several times as long."""
 
-    A span's bugs join a running count at its start, and leave at its end.
-    """
-    joining: dict[tuple[int, bool], Counter[str]] = defaultdict(Counter)
-    leaving: dict[tuple[int, bool], Counter[str]] = defaultdict(Counter)
-    for exposure, start, end, lines in spans:
-        is_inferred, platform_columns = exposure == Exposure.INFERRED, lines.split("\n")
-        joining[bisect_left(keys, bytes(start)), is_inferred].update(platform_columns)
-        leaving[bisect_left(keys, bytes(end)), is_inferred].update(platform_columns)
-    running: dict[bool, Counts] = {True: Counter(), False: Counter()}
-    counts = []
-    for place in range(len(keys)):
-        for is_inferred, count in running.items():
-            change = joining[place, is_inferred]
-            change.subtract(leaving[place, is_inferred])
-            count.update(count_by_platform(change))
-            count[None] += change.total()
-        counts.append((running[True] + running[False], running[True].copy()))
-    return counts
+    def __init__(self, listings: QuerySet[Listing]) -> None:
+        records, codes = scan(listings, "record", "platforms_code")
+        distinct, places = np.unique(codes, return_inverse=True)
+        value_of = values_of(distinct)
+        self.platforms = [platform_groups(value_of.get(code, "")) for code in distinct.tolist()]
+        order = np.argsort(records)
+        self._records, self._places = records[order], places[order]
+
+    def count(self, records: Numbers) -> Numbers:
+        """Returns how many bugs of these records have each set of `platforms`."""
+        starts, ends = (np.searchsorted(self._records, records, side) for side in ("left", "right"))
+        # The bugs of a record lie together, and this lists every position from each start to its end.
+        sizes = ends - starts
+        positions = np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+        return np.bincount(self._places[positions], minlength=len(self.platforms))
+
+    def by_platform(self, counts: Numbers) -> Counts:
+        totals: Counts = Counter()
+        for place in np.flatnonzero(counts):
+            for pk in (None, *self.platforms[place]):
+                totals[pk] += counts.item(place)
+        return totals

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Q
 
 from kb.batches import batched
+from kb.browsing import codes
 from kb.browsing.repeats import repeats
 from kb.browsing.vocabulary import plain_word, severity_rank
 from kb.families import family_ids
@@ -26,9 +27,11 @@ def update(bug_ids: Collection[int]) -> None:
 
 
 def remove(bug_ids: Collection[int]) -> None:
-    """Unlinks bugs that are about to be deleted, so that their relatives' listings no longer rest on them."""
+    """Unlists bugs that are about to be deleted. Their relatives' listings no longer rest on them."""
     BugLink.objects.filter(Q(bug__in=bug_ids) | Q(target__in=bug_ids)).update(target=None)
     update(bug_ids)
+    for batch in batched(bug_ids):
+        _replace(batch, [], {})
 
 
 def _update(bug_ids: list[int]) -> None:
@@ -36,14 +39,20 @@ def _update(bug_ids: list[int]) -> None:
     relatives = Listing.objects.filter(family__in=set(families) - {None}).values_list("bug", flat=True)
     batch = _Batch({*bug_ids, *relatives})
     listings = [listing for bug_id in batch.facts.bugs for listing in batch.listings(bug_id)]
+    _replace(batch.facts.bugs, listings, batch.records)
 
-    stale = Listing.objects.filter(bug__in=batch.facts.bugs)
-    if former_records := set(stale.values_list("record", flat=True)):
+
+def _replace(bug_ids: Collection[int], listings: list[dict[str, Any]], records: dict[int, Evidence]) -> None:
+    """Puts these listings in the place of the bugs' former ones, and drops what only those used."""
+    stale = Listing.objects.filter(bug__in=bug_ids)
+    if former := list(stale.values("record", *codes.CODED_COLUMNS)):
         stale.delete()
-    version_records.add(batch.records)
+    version_records.add(records)
+    codes.add_codes(listings)
     insert_values(Listing, listings)
     ListingStamp.renew()
-    version_records.drop_unused(former_records - batch.records.keys())
+    version_records.drop_unused({each["record"] for each in former} - records.keys())
+    codes.drop_unused(former, listings)
 
 
 class _Batch:
@@ -83,9 +92,9 @@ class _Batch:
             else insider
         )
         is_for_all = public == insider and not bug.restricted
-        yield common | insider | {"for_insiders": True, "for_others": is_for_all}
+        yield common | insider | {"for_insiders": True, "for_public": is_for_all}
         if public != insider:
-            yield common | public | {"for_insiders": False, "for_others": True}
+            yield common | public | {"for_insiders": False, "for_public": True}
 
     def _derived(self, bug_id: int, insider: bool) -> dict[str, Any]:
         evidence, family = self.facts.evidence(bug_id, insider), self.facts.family(bug_id, insider)

@@ -30,10 +30,10 @@ def list_bugs(found: BugFilter, page: int = 1, page_size: int = PAGE_SIZE) -> Bu
 
 
 def _ids_between(found: BugFilter, start: int, stop: int) -> list[int]:
-    ordered = bug_ids_of(found.ordered())
     if found.results and found.is_ranked:
-        # The ranked bugs come first, so where they fill the page, the others need no sorting.
-        best = list(ordered.filter(bug__in=listed(ranked_ids(found.results)))[start:stop])
-        if len(best) == stop - start:
-            return best
-    return list(ordered[start:stop])
+        # The ranked bugs come first, so where they fill the page, nothing needs sorting.
+        ranked = ranked_ids(found.results)
+        passing = set(bug_ids_of(found.qs.filter(bug__in=listed(ranked))))
+        if len(passing) >= stop:
+            return [bug_id for bug_id in ranked if bug_id in passing][start:stop]
+    return list(bug_ids_of(found.ordered())[start:stop])

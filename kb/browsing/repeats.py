@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from kb.browsing.conditions import platform_ids
-from kb.families import members
-from kb.models.browsing import EVERY_PLATFORM_ID
+from kb.families import members, originals
+from kb.models.browsing import EVERY_PLATFORM_ID, ListingQuerySet
+from kb.models.visibility import Viewer
 from kb.verdicts.evidence_reader import EvidenceReader
 
 
@@ -28,6 +29,17 @@ def repeats(reader: EvidenceReader, platforms: Mapping[int, str], insider: bool)
             else:
                 found.add(bug)
     return found
+
+
+def without_listed_repeats(listings: ListingQuerySet, viewer: Viewer) -> list[int]:
+    """Returns the ids of these bugs, less the repeats that another of them stands for.
+
+    An erratum may cover a backport and not its original, and the family must still be listed.
+    """
+    bugs = sorted(listings.values_list("is_repeat", "bug"))
+    original_of = originals([bug for _, bug in bugs], viewer) if any(each for each, _ in bugs) else {}
+    first_of_family = {original_of.get(bug, bug): bug for _, bug in reversed(bugs)}
+    return sorted({*first_of_family.values(), *(bug for is_repeat, bug in bugs if not is_repeat)})
 
 
 def _adds_platforms(own: str, theirs: str) -> bool:

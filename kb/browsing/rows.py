@@ -3,25 +3,39 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
+from django.db import router
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from kb.batches import batched
 from kb.browsing.conditions import platform_ids
 from kb.models import Bug, BugErratum, Platform, Product
 from kb.models.browsing import Listing
-from kb.models.prepared import listed
+from kb.models.prepared import FixedQuery, PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
 from kb.verdicts.stored import read_evidence, verdicts_for
 from kb.versions.verdict import Verdict
 
+# `from_db` takes values in the order of the model's fields.
 _SHOWN = (
-    *("tracker", "external_id", "title", "url", "component"),
-    *("status", "resolution", "severity", "restricted", "created"),
+    *("id", "tracker", "external_id", "title", "url", "product_id", "component"),
+    *("status", "resolution", "severity", "created", "restricted"),
 )
-_LISTED = ("bug", "platforms", "has_fix", "qa", "record__seen_in", "record__fixed_in", "record__evidence")
+
+
+class _Listed(NamedTuple):
+    """The columns of a listing that a row shows."""
+
+    bug: int
+    platforms: str
+    has_fix: bool
+    qa: str
+    record__seen_in: str
+    record__fixed_in: str
+    record__evidence: str
 
 
 @dataclass(frozen=True)
@@ -45,20 +59,16 @@ def bug_ids_of(listings: QuerySet[Listing]) -> "QuerySet[Listing, int]":
 def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[BugRow]:
     """Returns these bugs in this order, each with its verdict if a version is given."""
     bug_ids = list(bug_ids)
-    bugs = Bug.objects.only("product", *_SHOWN).in_bulk(bug_ids)
-    products = Product.objects.in_bulk({bug.product_id for bug in bugs.values()} - {None})
-    for bug in bugs.values():
-        bug.product = products.get(bug.product_id)
-    found = Listing.objects.visible_to(viewer).filter(bug__in=bug_ids).values_list(*_LISTED, named=True)
-    listings = {each.bug: each for each in found if each.bug in bugs}
+    bugs = _bugs_with_products(bug_ids, viewer)
+    listings = {row[0]: _Listed(*row) for row in _listings(bugs, viewer)}
     verdicts = {}
     if version:
         evidence = {pk: read_evidence(each.record__evidence) for pk, each in listings.items()}
         verdicts = verdicts_for([bugs[pk] for pk in listings], version, viewer, evidence)
-    platforms = dict(Platform.objects.values_list("pk", "name"))
+    platforms = dict(_platform_names())
     errata = errata_of(bug_ids, viewer)
 
-    def row(bug: Bug, listing: Any) -> BugRow:
+    def row(bug: Bug, listing: _Listed) -> BugRow:
         return BugRow(
             bug=bug,
             platforms=platform_names(listing.platforms, platforms),
@@ -73,6 +83,15 @@ def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[B
     return [row(bugs[pk], listings[pk]) for pk in bug_ids if pk in listings]
 
 
+def _bugs_with_products(bug_ids: list[int], viewer: Viewer) -> dict[int, Bug]:
+    database = router.db_for_read(Bug)
+    bugs = {row[0]: Bug.from_db(database, _SHOWN, row) for row in _bugs(bug_ids, viewer)}
+    products = Product.objects.in_bulk({bug.product_id for bug in bugs.values()} - {None})
+    for bug in bugs.values():
+        Bug.product.field.set_cached_value(bug, products.get(bug.product_id))
+    return bugs
+
+
 def platform_names(column: str, names: Mapping[int, str]) -> list[str]:
     return sorted(names[pk] for pk in platform_ids(column) if pk in names)
 
@@ -80,8 +99,7 @@ def platform_names(column: str, names: Mapping[int, str]) -> list[str]:
 def errata_of(bug_ids: list[int], viewer: Viewer) -> dict[int, list[str]]:
     """Returns the names of the errata that cover each of these bugs."""
     errata = defaultdict(list)
-    covering = BugErratum.objects.visible_to(viewer).filter(bug__in=listed(bug_ids), suggested=False)
-    for bug_id, name in covering.values_list("bug", "erratum__name"):
+    for bug_id, name in _errata(bug_ids, viewer):
         errata[bug_id].append(name)
     return errata
 
@@ -90,3 +108,24 @@ def all_rows(listings: QuerySet[Listing], viewer: Viewer, version: str = "") -> 
     """Yields a list of any length, a batch at a time."""
     for bug_ids in batched(bug_ids_of(listings)):
         yield from rows_of(bug_ids, viewer, version)
+
+
+@PreparedQuery
+def _bugs(ids: RawSQL, viewer: Viewer) -> Rows:
+    return Bug.objects.visible_to(viewer).filter(pk__in=ids).values_list(*_SHOWN)
+
+
+@PreparedQuery
+def _listings(ids: RawSQL, viewer: Viewer) -> Rows:
+    return Listing.objects.visible_to(viewer).filter(bug__in=ids).values_list(*_Listed._fields)
+
+
+@PreparedQuery
+def _errata(ids: RawSQL, viewer: Viewer) -> Rows:
+    covering = BugErratum.objects.visible_to(viewer).filter(bug__in=ids, suggested=False)
+    return covering.values_list("bug", "erratum__name")
+
+
+@FixedQuery
+def _platform_names() -> Rows:
+    return Platform.objects.values_list("pk", "name")

@@ -16,7 +16,7 @@ _MOST_RANKED = 1000
 
 
 def ranked_ids(results: Results) -> list[int]:
-    return results.bug_ids[:_MOST_RANKED]
+    return list(results.bug_ids[:_MOST_RANKED].tolist())
 
 
 def by_rank(results: Results) -> OrderBy:

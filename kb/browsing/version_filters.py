@@ -3,14 +3,17 @@
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case
+from django.db.models import Case, Q
 
+from kb.browsing.conditions import of_bugs
 from kb.browsing.forms import BugFilterForm
+from kb.browsing.repeats import without_listed_repeats
 from kb.models import BugErratum
 from kb.models.browsing import ListingQuerySet
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
 from kb.versions import Version
+from kb.versions.verdict import KNOWN_ISSUE
 
 Listings = ListingQuerySet
 
@@ -33,15 +36,18 @@ class VersionFilters:
         return str(self.chosen.get("upgrade_to") or self.chosen.get("version") or "")
 
     def affecting(self, listings: Listings, name: str, version: Version) -> Listings:
-        if "upgrade_to" in self.chosen:
-            return listings
-        return listings.filter(by_verdict.affecting(self._meanings[name]))
+        return listings if "upgrade_to" in self.chosen else listings.filter(self._is_affected)
+
+    @cached_property
+    def _is_affected(self) -> Q:
+        return by_verdict.affecting(self._meanings["version"])
 
     def on_branch(self, listings: Listings, name: str, version: Version) -> Listings:
         return listings.filter(by_verdict.on_branch(self._meanings[name]))
 
     def with_certainty(self, listings: Listings, name: str, wanted: list[str]) -> Listings:
-        return listings.alias(certainty=self.certainty_of_each).filter(certainty__in=wanted)
+        places = [place for place, each in enumerate(KNOWN_ISSUE) if each in wanted]
+        return listings.alias(certainty=self.certainty_of_each).filter(certainty__in=places)
 
     @cached_property
     def certainty_of_each(self) -> Case | None:
@@ -63,14 +69,26 @@ class VersionFilters:
         return {name: by_verdict.meanings_of(each.text, self.viewer) for name, each in versions.items()}
 
     def fixed_by(self, listings: Listings, name: str, version: Version) -> Listings:
+        return listings.filter(self._is_fixed)
+
+    @cached_property
+    def _is_fixed(self) -> Q:
+        version = self.chosen["fixed_in"]
         covered = BugErratum.objects.visible_to(self.viewer).filter(
             erratum__release__in=self.form.releases.rows_within(version), suggested=False
         )
         own = self.queryset.filter(by_verdict.fixed_in(version), product=self.chosen["product"])
-        return listings.filter(bug__in=own.values("bug").union(covered.order_by().values("bug"), all=True))
+        is_fixed = Q(bug__in=own.values("bug").union(covered.order_by().values("bug"), all=True))
+        if "repeats" not in self.chosen:
+            return is_fixed
+        return of_bugs(without_listed_repeats(self.queryset.filter(is_fixed), self.viewer))
 
     def upgrading(self, listings: Listings, name: str, version: Version) -> Listings:
-        effect = by_verdict.upgrade_effect(self.form.releases, self.chosen["version"], version)
-        return listings.alias(change=effect).filter(
-            product=self.chosen["product"], change=self.chosen["change"]
+        return listings.filter(self._has_effect, product=self.chosen["product"])
+
+    @cached_property
+    def _has_effect(self) -> Q:
+        effects = by_verdict.upgrade_effects(
+            self.form.releases, self.chosen["version"], self.chosen["upgrade_to"]
         )
+        return effects[self.chosen["change"]]

@@ -12,7 +12,8 @@ from kb.models.catalog import NamedQuerySet, Product
 from kb.models.fixes import Erratum
 from kb.models.visibility import Viewer, sees_restricted
 
-_FLAGS = ("for_insiders", "for_others", "is_repeat")
+_FLAGS = ("for_insiders", "for_public", "is_repeat")
+_CODES = ("state_code", "component_code", "platforms_code")
 STATE_COLUMNS = ("status", "resolution", "severity", "has_fix", "has_erratum", "qa")
 
 EVERY_PLATFORM_ID = 0
@@ -41,7 +42,7 @@ class VersionRecord(models.Model):
 
 class ListingQuerySet(models.QuerySet["Listing"]):
     def visible_to(self, viewer: Viewer) -> Self:
-        return self.filter(for_insiders=True) if sees_restricted(viewer) else self.filter(for_others=True)
+        return self.filter(for_insiders=True) if sees_restricted(viewer) else self.filter(for_public=True)
 
     def without_repeats(self) -> Self:
         return self.filter(is_repeat=False)
@@ -50,13 +51,12 @@ class ListingQuerySet(models.QuerySet["Listing"]):
 class Listing(models.Model):
     """What lists filter, count and sort a bug by.
 
-    A bug has two listings where restricted facts make a difference: one `for_insiders`, and one for the
-    public, which is `for_others`.
+    A bug has two listings where restricted facts make a difference: one for insiders and one for the public.
     """
 
-    bug = models.ForeignKey(Bug, models.CASCADE, related_name="listings")
+    bug = models.ForeignKey(Bug, models.CASCADE, db_index=False, related_name="listings")
     for_insiders = models.BooleanField()
-    for_others = models.BooleanField()
+    for_public = models.BooleanField()
     family = models.BigIntegerField(null=True, help_text="Shared by bugs that are backports or duplicates.")
     is_repeat = models.BooleanField(
         default=False, help_text="A backport or duplicate that adds no version or platform to its family."
@@ -73,6 +73,11 @@ class Listing(models.Model):
     has_erratum = models.BooleanField()
     qa = models.CharField(max_length=20)
 
+    # These repeat the columns above as the ids of CodedValue rows.
+    state_code = models.IntegerField(help_text="For the product and the STATE_COLUMNS together.")
+    component_code = models.IntegerField()
+    platforms_code = models.IntegerField()
+
     created = models.DateTimeField()
     updated = models.DateTimeField()
     severity_rank = models.SmallIntegerField()
@@ -87,26 +92,38 @@ class Listing(models.Model):
             models.Index(fields=["created", "bug"], name="listing_created"),
             models.Index(fields=["updated", "bug"], name="listing_updated"),
             # A filter by version starts from its records, and finds here all that a list counts and sorts by.
+            # SQLite reaches the first columns of an index sooner, so the most used ones come first.
             models.Index(
                 fields=[
-                    *("record", "product", *STATE_COLUMNS, "component", "platforms"),
-                    *("severity_rank", "created", "bug", *_FLAGS),
+                    *("record", "product", *_FLAGS, "bug", *_CODES, "severity_rank", "created"),
+                    *("platforms", "component", *STATE_COLUMNS),
                 ],
                 name="listing_record",
             ),
             models.Index(
-                fields=["product", "severity_rank", "bug", "record", "platforms", *_FLAGS],
+                fields=["product", "severity_rank", "bug", "record", "platforms", "platforms_code", *_FLAGS],
                 name="listing_severity",
             ),
-            # The counts behind all the filters come from one scan of this index, with no sort.
-            models.Index(
-                fields=["product", *STATE_COLUMNS, "component", "platforms", "record", "bug", *_FLAGS],
-                name="listing_state",
-            ),
+            # The counts of the whole base, and those of a search's results, need only this narrow index.
+            models.Index(fields=["bug", *_FLAGS, *_CODES], name="listing_bug"),
         ]
 
     def __str__(self) -> str:
         return f"Listing of bug {self.bug_id}"
+
+
+class CodedValue(models.Model):
+    """A value that listings refer to by a number, which is this row's id. See kb.browsing.codes."""
+
+    id = models.AutoField(primary_key=True)
+    column = models.CharField(max_length=20, help_text="The column of Listing that holds the code.")
+    text = models.TextField(help_text="The value as JSON.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["column", "text"], name="coded_value_unique")]
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class ListingStamp(models.Model):
@@ -142,6 +159,7 @@ class VersionSpan(models.Model):
 
     record = models.ForeignKey(VersionRecord, models.CASCADE, db_index=False, related_name="spans")
     lane = models.TextField(help_text="The scheme and stream whose versions it spans.")
+    branch = models.BinaryField(default=b"", help_text="Key of the one branch that it lies in, if any.")
     start = models.BinaryField()
     end = models.BinaryField()
     exposure = models.CharField(max_length=20)
@@ -150,11 +168,13 @@ class VersionSpan(models.Model):
     class Meta:
         indexes = [
             models.Index(
-                fields=["lane", "exposure", "start", "end", "record", "rests_on"], name="span_lookup"
+                fields=["lane", "exposure", "branch", "start", "end", "record", "rests_on"],
+                name="span_lookup",
             ),
             # Unless this index holds every column, SQLite scans span_lookup once for each listing.
             models.Index(
-                fields=["record", "lane", "exposure", "start", "end", "rests_on"], name="span_record"
+                fields=["record", "lane", "exposure", "branch", "start", "end", "rests_on"],
+                name="span_record",
             ),
         ]
 

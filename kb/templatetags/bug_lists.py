@@ -1,10 +1,13 @@
-"""The parts of a list that a page repeats hundreds of times, which a template would draw too slowly."""
+"""The parts of a list that a page repeats hundreds of times, which a template would draw too slowly.
+
+Every value from a record goes through `escape`. Django's `format_html` takes several times as long.
+"""
 
 from collections.abc import Iterable
+from html import escape
 from typing import cast
 
 from django import template
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from kb.browsing.facets import Choice
@@ -19,7 +22,7 @@ from kb.templatetags.search import highlighted
 register = template.Library()
 
 _LONGEST_TITLE = 200
-_CURRENT = SafeString(' aria-current="true"')
+_CURRENT = ' aria-current="true"'
 
 
 @register.filter
@@ -40,18 +43,16 @@ def row_facts(context: template.Context, row: BugRow) -> SafeString:
     qa = f"QA: {QaState(row.qa).label.lower()}" if row.qa != QaState.UNTESTED else ""
     status = wording.status(cast(BugSummary, bug))  # It reads only two fields, which both classes have.
     facts = (product, bug.component, ", ".join(row.platforms), status, bug.severity, qa)
-    name = (
-        format_html('<span class="mono">{}</span> ', bug.external_id) if bug.external_id != bug.title else ""
-    )
-    return SafeString(name + format_html_join(" ", "<span>{}</span>", ((fact,) for fact in facts if fact)))
+    name = f'<span class="mono">{escape(bug.external_id)}</span> ' if bug.external_id != bug.title else ""
+    return SafeString(name + " ".join(f"<span>{escape(str(fact))}</span>" for fact in facts if fact))
 
 
 @register.filter
 def choice_list(choices: Iterable[tuple[Choice, str]]) -> SafeString:
     """Renders each choice of a filter, linked to its address."""
-    item = '<li><a href="?{}" rel="nofollow"{}><span>{}</span> <span class="muted">{}</span></a></li>'
-    values = (
-        (address, _CURRENT if choice.is_chosen else "", choice.label, thousands(choice.count))
+    items = (
+        f'<li><a href="?{escape(address)}" rel="nofollow"{_CURRENT * choice.is_chosen}>'
+        f'<span>{escape(choice.label)}</span> <span class="muted">{thousands(choice.count)}</span></a></li>'
         for choice, address in choices
     )
-    return format_html("<ul>{}</ul>", format_html_join("", item, values))
+    return SafeString(f"<ul>{''.join(items)}</ul>")

@@ -5,18 +5,19 @@ from collections.abc import Callable, Collection
 from enum import StrEnum
 from typing import NamedTuple
 
-from django.db.models import Case, Exists, OuterRef, Q, Value, When
+from django.core.exceptions import EmptyResultSet
+from django.db.models import Case, Exists, OuterRef, Q, When
+from django.db.models.expressions import RawSQL
 
 from kb.models import Product
 from kb.models.browsing import Listing, NamedVersion, VersionSpan
 from kb.models.catalog import scheme_of
 from kb.models.prepared import listed
 from kb.models.visibility import Viewer
-from kb.verdicts.cached_counts import cached
 from kb.verdicts.releases import ProductReleases, bounds_of_release
 from kb.verdicts.version_records import lane_name
 from kb.versions import Scheme, Version, parse
-from kb.versions.spans import BRANCHES, RELEASES
+from kb.versions.spans import BRANCHES, RELEASES, SEVERAL_BRANCHES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
 
 _NOTHING = Q(pk__in=[])
@@ -25,16 +26,10 @@ _NOTHING = Q(pk__in=[])
 class UpgradeEffect(StrEnum):
     """What an upgrade does to a bug."""
 
-    NEW = "new"
-    # Only the new version has the bug.
-    REMAINS = "remains"
-    # Both versions have it.
-    UNCLEAR = "unclear"
-    # The old version has it, and the new one may.
-    LEFT = "left"
-
-
-# The old version has it, and the new one is known not to.
+    NEW = "new"  # Only the new version has the bug.
+    REMAINS = "remains"  # Both versions have it.
+    UNCLEAR = "unclear"  # The old version has it, and the new one may.
+    LEFT = "left"  # The old version has it, and the new one is known not to.
 
 
 MET_AFTERWARDS = (UpgradeEffect.NEW, UpgradeEffect.REMAINS)
@@ -103,10 +98,13 @@ def on_branch(meanings: Collection[VersionMeaning], exposures: Collection[Exposu
 
 
 def certainty(select: Selector, meanings: Collection[VersionMeaning]) -> Case:
-    """For each of the bugs that `select` gives, the surest Exposure that makes it a known issue."""
+    """For each of the bugs that `select` gives, the surest Exposure that makes it a known issue.
+
+    It is given as its place in KNOWN_ISSUE.
+    """
     surer = (Exposure.RECORDED, Exposure.CONFIGURATION)
-    cases = (When(select(meanings, [each]), then=Value(each.value)) for each in surer)
-    return Case(*cases, default=Value(Exposure.INFERRED.value))
+    cases = (When(select(meanings, [each]), then=KNOWN_ISSUE.index(each)) for each in surer)
+    return Case(*cases, default=KNOWN_ISSUE.index(Exposure.INFERRED))
 
 
 def fixed_in(version: Version) -> Q:
@@ -116,15 +114,25 @@ def fixed_in(version: Version) -> Q:
     return Q(record__in=named.values("record"))
 
 
-def upgrade_effect(releases: ProductReleases, before: Version, after: Version) -> Case:
-    """Each bug's UpgradeEffect, or None. Only a bug that is known to be gone counts as left behind."""
-    had, has = (affecting([VersionMeaning(each, [releases.scheme])]) for each in (before, after))
-    if_had = Case(
-        When(has, then=Value(UpgradeEffect.REMAINS.value)),
-        When(_with_span(_freeing(releases, after) & had), then=Value(UpgradeEffect.LEFT.value)),
-        default=Value(UpgradeEffect.UNCLEAR.value),
+def upgrade_effects(releases: ProductReleases, before: Version, after: Version) -> dict[UpgradeEffect, Q]:
+    """A filter for the bugs of each effect. Only a bug that is known to be gone counts as left behind."""
+    had, has = (
+        _records(spans_at(VersionMeaning(each, [releases.scheme]), KNOWN_ISSUE)) for each in (before, after)
     )
-    return Case(When(had, then=if_had), When(has, then=Value(UpgradeEffect.NEW.value)))
+    left = _records(_freeing(releases, after) & Q(record__in=listed(had - has)))
+    records = {
+        UpgradeEffect.NEW: has - had,
+        UpgradeEffect.REMAINS: has & had,
+        UpgradeEffect.UNCLEAR: had - has - left,
+        UpgradeEffect.LEFT: left,
+    }
+    return {
+        effect: Q(record__in=listed(sorted(each))) if each else _NOTHING for effect, each in records.items()
+    }
+
+
+def _records(spans: Q) -> set[int]:
+    return set(VersionSpan.objects.filter(spans).values_list("record", flat=True))
 
 
 def newly_met(scheme: str, before: Version, after: Version) -> Q:
@@ -177,8 +185,10 @@ def lacking_lane(schemes: list[str], stream: str) -> Q:
 
 
 def _overlapping(schemes: list[str], lane: str, first: Version, last: Version) -> Q:
+    """A condition on spans: those that hold anything from `first` to `last`, which share a branch."""
     lanes = [lane_name(scheme, lane) for scheme in schemes]
-    return Q(lane__in=lanes, start__lte=last.key, end__gt=first.key)
+    branches = [first.branch.line.key, SEVERAL_BRANCHES]
+    return Q(lane__in=lanes, branch__in=branches, start__lte=last.key, end__gt=first.key)
 
 
 def _any_of(meanings: Collection[VersionMeaning], spans: Callable[[VersionMeaning], Q]) -> Q:
@@ -189,6 +199,12 @@ def _any_of(meanings: Collection[VersionMeaning], spans: Callable[[VersionMeanin
 
 
 def _with_span(spans: Q) -> Q:
-    """The listings that have such a span. A page asks several times, so the records are looked up once."""
-    records = cached(VersionSpan.objects.filter(spans).values_list("record", flat=True), sorted)
-    return Q(record__in=listed(records))
+    """The listings that have such a span.
+
+    The subquery is given as its SQL, since the ORM would copy and compile it anew for each query of a page.
+    """
+    records = VersionSpan.objects.filter(spans).values("record")
+    try:
+        return Q(record__in=RawSQL(*records.query.get_compiler(records.db).as_sql()))
+    except EmptyResultSet:
+        return _NOTHING

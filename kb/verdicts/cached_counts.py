@@ -9,10 +9,16 @@ from django.core.exceptions import EmptyResultSet
 from django.db.models import QuerySet
 
 from kb.models.browsing import Listing, ListingStamp
+from kb.models.prepared import FixedQuery
 
 Result = TypeVar("Result")
 
 _results = LocMemCache(__name__, {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 200}})
+
+
+@FixedQuery
+def _stamp() -> QuerySet[Any, Any]:
+    return ListingStamp.objects.values_list("number")
 
 
 def cached(rows: "QuerySet[Any, Any]", summarise: Callable[..., Result], *options: object) -> Result:
@@ -20,12 +26,12 @@ def cached(rows: "QuerySet[Any, Any]", summarise: Callable[..., Result], *option
 
     The query is part of the key, so a result is never shown to a viewer who may see other bugs.
     """
-    stamp = ListingStamp.objects.values_list("number", flat=True).first()
+    stamp = _stamp()
     try:
         sql, parameters = rows.query.sql_with_params()
     except EmptyResultSet:
-        stamp = None
-    if stamp is None:
+        stamp = []
+    if not stamp:
         return summarise(rows, *options)
     # Both database drivers wrap bytes in an object that prints only a part of them, or its address.
     values = [getattr(each, "obj", each) for each in parameters]

@@ -36,7 +36,10 @@ class ProductReleases:
 
     def __init__(self, product: Product | None, viewer: Viewer) -> None:
         self.product, self.viewer, self.scheme = product, viewer, scheme_of(product)
-        self.listings = Listing.objects.visible_to(viewer).filter(product=product)
+
+    @property
+    def listings(self) -> ListingQuerySet:
+        return Listing.objects.visible_to(self.viewer).filter(product=self.product)
 
     @property
     def issues(self) -> ListingQuerySet:

@@ -14,7 +14,7 @@ from kb.versions.evidence import Evidence
 from kb.versions.spans import spans_of
 
 # Raise this when stored spans or listings would come out differently. The next start then rebuilds them.
-RULES_EDITION = 3
+RULES_EDITION = 4
 
 
 def lane_name(scheme: str, lane: str) -> str:

@@ -17,6 +17,7 @@ from kb.versions.version import Branch, Stage, Version
 # A lane is a line of versions that have one order: the releases, the branches, or the builds of a stream.
 RELEASES = ""
 BRANCHES = "*"  # In this lane, a branch is affected when any build of it is.
+SEVERAL_BRANCHES = b""  # The `branch` of a span that reaches beyond one.
 _END = b"\xff"
 
 
@@ -27,7 +28,9 @@ class Span(NamedTuple):
     start: bytes
     end: bytes
     exposure: Exposure
-    rests_on: bytes | None = None
+    rests_on: bytes | None
+    # Most spans lie within one branch. This is its key, by which a search skips those of other branches.
+    branch: bytes
 
 
 class _Step(NamedTuple):
@@ -100,7 +103,9 @@ def _joined(lane: str, steps: list[_Step]) -> Iterator[Span]:
     changes = [next(run) for _, run in groupby(steps, lambda step: (step.exposure, step.rests_on))]
     ends = [*(step.start for step in changes[1:]), _END]
     for step, end in zip(changes, ends, strict=False):
-        yield Span(lane, step.start, end, step.exposure, step.rests_on)
+        first, beyond = step.branch.line.key, step.branch.following.line.key
+        branch = first if first <= step.start and end <= beyond else SEVERAL_BRANCHES
+        yield Span(lane, step.start, end, step.exposure, step.rests_on, branch)
 
 
 def _branch_spans(lanes: dict[str, list[_Step]]) -> Iterator[Span]:

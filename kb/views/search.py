@@ -55,8 +55,9 @@ def suggestions(request: HttpRequest) -> HttpResponse:
 def results_context(request: HttpRequest, words: str) -> dict[str, Any]:
     """Returns the browse page's list for these words, with the filters and page that the address asks for."""
     asked = QueryDict(mutable=True)
-    for name in request.GET.keys() & {*BugFilter.base_filters, "page"}:
-        asked.setlist(name, request.GET.getlist(name))
+    for name, values in request.GET.lists():
+        if name in (*BugFilter.base_filters, "page"):
+            asked.setlist(name, values)
     asked["q"] = words = " ".join(words[:LONGEST_QUESTION].split())
     found = BugFilter(asked, request.user)
     if problems := found.problems:

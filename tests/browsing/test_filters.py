@@ -91,6 +91,7 @@ def test_an_unknown_value_gets_a_message(client, add_bug):
 
 def test_a_long_list_of_ids_selects_just_those_bugs(widgets, monkeypatch):
     monkeypatch.setattr(conditions, "_SHORT_LIST", 0)
+    monkeypatch.setattr(conditions, "_LOOKUP_COST", float("inf"))
     wanted = {widgets["disk"].pk, widgets["clock"].pk}
     assert (
         set(Listing.objects.filter(conditions.of_bugs(list(wanted))).values_list("bug", flat=True)) == wanted

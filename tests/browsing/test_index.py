@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from kb.models import Bug, Release
-from kb.models.browsing import VersionRecord
+from kb.models.browsing import CodedValue, VersionRecord
 from kb.models.visibility import Operator
 from kb.records import Advisory, Record
 from kb.verdicts.stored import verdicts_for
@@ -195,3 +195,15 @@ def test_filters_agree_with_verdicts_on_random_bugs(listed):
             upgrade = {"product": bugs[0].product.name, "version": "1.0.1", "upgrade_to": version}
             for name, ids in expected.items():
                 assert set(listed(**upgrade, change=name)) == ids & own, (version, name)
+
+
+def test_a_value_is_kept_only_while_a_bug_has_it(add_bug):
+    def components():
+        return set(CodedValue.objects.filter(column="component_code").values_list("text", flat=True))
+
+    first, second, third = (add_bug(component=name) for name in ("Shared", "Shared", "Private"))
+    change(third, component="Renamed")
+    remove([first])
+    assert components() == {'"Shared"', '"Renamed"'}
+    remove([second, third])
+    assert not CodedValue.objects.exists()

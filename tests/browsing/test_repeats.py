@@ -62,3 +62,24 @@ def test_a_copy_stands_in_for_an_original_that_is_restricted_or_gone(add_bug, li
     assert (listed(repeats="hidden"), listed(Operator(), repeats="hidden")) == (["copy"], ["original"])
     remove([original])
     assert listed(Operator(), repeats="hidden") == ["copy"]
+
+
+def fixed_by(client, release):
+    fixed = client.get("/releases/", {"product": "Widget", "version": release}).context["fixed"]
+    assert fixed.count == len(fixed.rows) == client.get(f"/api/v1/bugs?{fixed.query}").json()["count"]
+    return [row.bug.external_id for row in fixed.rows]
+
+
+def test_a_release_lists_a_fixed_bug_and_its_backport_once(add_bug, client, listed):
+    add_bug(**ORIGINAL)
+    add_bug(**copy_of(fixed_in=["2.1.4"]))
+    assert fixed_by(client, "2.1.4") == fixed_by(client, "2.2.0") == ["original"]
+    assert set(listed(product="Widget", fixed_in="2.1.4")) == {"original", "copy"}
+
+
+def test_a_release_lists_one_backport_when_its_erratum_leaves_the_original_out(add_bug, client):
+    add_bug(id="own", product="Widget", errata=[{"name": "WSA-1", "release": "3.0.1"}])
+    add_bug(**ORIGINAL | {"product": "Gadget"})
+    for name in ("first", "second"):
+        add_bug(**copy_of(id=name, product="Gadget", errata=[{"name": "WSA-1"}]))
+    assert set(fixed_by(client, "3.0.1")) == {"own", "first"}

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from kb.versions import parse
 from kb.versions.evidence import Evidence
 from kb.versions.rules.any_version import judge
-from kb.versions.spans import BRANCHES, RELEASES, spans_of
+from kb.versions.spans import BRANCHES, RELEASES, SEVERAL_BRANCHES, spans_of
 from kb.versions.verdict import KNOWN_ISSUE, Exposure, Status
 
 ENDINGS = [
@@ -36,9 +36,10 @@ evidence = st.builds(
 
 
 def exposure_in(spans, lane, version):
-    holding = [span.exposure for span in spans if span.lane == lane and span.start <= version.key < span.end]
+    holding = [span for span in spans if span.lane == lane and span.start <= version.key < span.end]
     assert len(holding) <= 1
-    return holding[0] if holding else Exposure.UNKNOWN
+    assert all(span.branch in (version.branch.line.key, SEVERAL_BRANCHES) for span in holding)
+    return holding[0].exposure if holding else Exposure.UNKNOWN
 
 
 @settings(max_examples=60)

@@ -17,7 +17,7 @@ from kb.verdicts.cached_counts import cached, cached_count
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.version_records import lane_name
 from kb.versions import Version
-from kb.versions.spans import RELEASES
+from kb.versions.spans import RELEASES, SEVERAL_BRANCHES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
 
 # In choosing a release, a graver bug counts as several ordinary ones.
@@ -126,11 +126,13 @@ class OptionCounter:
             )
         # No index serves `endswith`, which makes the database start from the few bugs and not from the spans.
         lane_lookup = "record__spans__lane__endswith" if are_few else "record__spans__lane"
+        branches = sorted({SEVERAL_BRANCHES, *(each.branch.line.key for each in within)})
         for lane, (condition, wanted, keys) in lanes.items():
             spans = listings.filter(
                 condition,
                 Q((lane_lookup, lane_name(scheme, lane))),
                 record__spans__exposure__in=wanted,
+                record__spans__branch__in=branches,
                 record__spans__start__lte=keys[self._candidates.index(within[-1])],
                 record__spans__end__gt=keys[self._candidates.index(within[0])],
             )

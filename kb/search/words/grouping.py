@@ -6,8 +6,10 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
+from numpy.typing import ArrayLike
 
 from kb import families
 from kb.batches import batched
@@ -29,17 +31,23 @@ class FoundFamily(NamedTuple):
 
 
 def by_family(
-    scores: dict[int, float], named: Collection[int], viewer: Viewer, as_of: datetime | None
+    scores: dict[int, float],
+    named: Collection[int],
+    viewer: Viewer,
+    as_of: datetime | None,
+    found: ArrayLike = (),
 ) -> list[FoundFamily]:
     """The families of the best bugs in `scores`, which is in order.
 
     A family takes the place of its best member. A duplicate yields to its original unless it was named.
+    `found` has the ids of any further bugs that were found, which count only as relatives.
     """
     best_scores = dict(islice(scores.items(), MOST_GROUPED))
     family_of = families.family_ids(_visible_ties(best_scores, viewer, as_of))
     if not family_of:
         return [FoundFamily(bug_id, score, bug_id) for bug_id, score in best_scores.items()]
-    further_down = sorted(pk for pk in family_of if pk in scores and pk not in best_scores)
+    others = np.array(sorted(family_of.keys() - best_scores.keys()), np.int64)
+    further_down = others[np.isin(others, list(scores)) | np.isin(others, found)].tolist()
     members: dict[int, list[int]] = defaultdict(list)
     for bug_id in (*best_scores, *further_down):
         members[family_of.get(bug_id, bug_id)].append(bug_id)
@@ -51,9 +59,9 @@ def by_family(
         if original in family_of  # It is not there if it was created after `as_of`.
     }
     hits = []
-    for found in members.values():
-        leader = shown.get(best := found[0], best)
-        relatives = () if found == [leader] else tuple(each for each in found if each != leader)
+    for family in members.values():
+        leader = shown.get(best := family[0], best)
+        relatives = () if family == [leader] else tuple(each for each in family if each != leader)
         hits.append(FoundFamily(leader, scores[best], best, relatives))
     return hits
 

@@ -18,6 +18,7 @@ from kb.models.visibility import Viewer
 from kb.search.words.candidates import WordCandidates
 from kb.search.words.postings import UNDATED, Prominence, bug_ids_in, second_of, seconds_in
 
+BugIds = NDArray[np.int64]
 Scores = NDArray[np.float64]
 
 # benchmarks/words_fit.py fits these, and checks them with each tracker left out.
@@ -35,10 +36,10 @@ _ASCII_LETTERS = np.array([code if chr(code).isalnum() or not code else _SPACE f
 _OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 
 
-def ranked(found: WordCandidates, text: str, viewer: Viewer, now: datetime) -> dict[int, float]:
-    """Each bug's score by its id, best first."""
+def ranked(found: WordCandidates, text: str, viewer: Viewer, now: datetime) -> tuple[BugIds, Scores]:
+    """The bugs' ids and their scores, best first."""
     if not len(found.keys):
-        return {}
+        return np.empty(0, np.int64), np.empty(0)
     found = best_first(found, now)
     bug_ids = bug_ids_in(found.keys)
     head = bug_ids[:CLOSELY_RANKED].tolist()
@@ -49,7 +50,7 @@ def ranked(found: WordCandidates, text: str, viewer: Viewer, now: datetime) -> d
     scores = word_scores(found) + recency
     scores[: len(head)] += TITLE_WEIGHT * title_likeness(text, titles)
     order = np.argsort(-scores, kind="stable")
-    return dict(zip(bug_ids[order].tolist(), scores[order].tolist(), strict=True))
+    return bug_ids[order], scores[order]
 
 
 def best_first(found: WordCandidates, now: datetime) -> WordCandidates:

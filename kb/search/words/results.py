@@ -1,10 +1,10 @@
 """The one ranked search. The box, the header, Browse, the API and the command all call `search`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 from django.utils import timezone
@@ -12,10 +12,11 @@ from django.utils import timezone
 from kb.models.visibility import Viewer
 from kb.search.words import names, phrases, ranking
 from kb.search.words.candidates import WordCandidates, find_candidates
-from kb.search.words.grouping import FoundFamily, by_family
+from kb.search.words.grouping import MOST_GROUPED, FoundFamily, by_family
 from kb.search.words.postings import bug_ids_in
 from kb.search.words.prose import is_all_quoted
 from kb.search.words.query import Query
+from kb.search.words.ranking import BugIds
 
 # Checking a phrase reads all of a bug's texts, so it stops when this many have it.
 ENOUGH_PHRASE_HOLDERS = 200
@@ -29,16 +30,16 @@ _MOST_FULLEST = 8
 class Results:
     query: Query
     hits: list[FoundFamily]  # The families of the best bugs.
-    found_ids: Collection[int]  # Every bug that was found, best first.
+    found_ids: BugIds  # Every bug that was found, best first. A common word finds most of the base.
     is_complete: bool = True  # False if more bugs may hold every word than were looked at.
     is_named: bool = False  # The text is an id, an erratum or an address.
     fullest_ids: Sequence[int] = ()  # A few bugs that hold most of the words, wherever they rank.
 
     @cached_property
-    def bug_ids(self) -> list[int]:
+    def bug_ids(self) -> BugIds:
         """Every bug, best first, with each family of `hits` together."""
         grouped = [bug_id for hit in self.hits for bug_id in (hit.bug_id, *hit.relatives)]
-        return list(dict.fromkeys(chain(grouped, self.found_ids)))
+        return _moved_to_front(grouped, self.found_ids)
 
     @property
     def notices(self) -> list[str]:
@@ -47,7 +48,7 @@ class Results:
     @cached_property
     def total(self) -> int:
         """How many bugs were found. A duplicate's original counts, even if it holds none of the words."""
-        return len(self.found_ids) + sum(hit.bug_id not in self.found_ids for hit in self.hits)
+        return len(self.bug_ids)
 
 
 def search(
@@ -70,19 +71,27 @@ def search(
     scores = dict.fromkeys(named, _NAMED_SCORE)
     # A bare "404" may be an id or a word, so it is both.
     if is_named and ("/" in text or names.bare_name(text)):
-        return Results(query, by_family(scores, named, viewer, as_of), scores, is_named=True)
+        return Results(
+            query, by_family(scores, named, viewer, as_of), np.array(named, np.int64), is_named=True
+        )
 
     found = candidates_for(query, viewer, as_of, every_holder)
-    ranked = ranking.ranked(found, query.text, viewer, as_of or timezone.now())
-    scores = scores | ranked | scores if named else ranked
+    bug_ids, its_scores = ranking.ranked(found, query.text, viewer, as_of or timezone.now())
+    best = dict(zip(bug_ids[:MOST_GROUPED].tolist(), its_scores[:MOST_GROUPED].tolist(), strict=True))
     return Results(
         query,
-        by_family(scores, named, viewer, as_of),
-        scores,
+        by_family(scores | best | scores, named, viewer, as_of, bug_ids),
+        _moved_to_front(named, bug_ids),
         found.is_complete,
         is_named=is_named,
         fullest_ids=_fullest(found),
     )
+
+
+def _moved_to_front(first: list[int], bug_ids: BugIds) -> BugIds:
+    """The `first` ids, each once, and then the others."""
+    front = np.array(list(dict.fromkeys(first)), np.int64)
+    return np.concatenate([front, bug_ids[~np.isin(bug_ids, front)]]) if first else bug_ids
 
 
 def _fullest(found: WordCandidates) -> list[int]:

@@ -9,10 +9,11 @@ from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
 
+from kb.browsing.conditions import of_bugs
 from kb.browsing.filters import BugFilter
 from kb.browsing.rows import rows_of
+from kb.browsing.scans import scan
 from kb.models.last_change import LastChange
-from kb.verdicts.cached_counts import cached_count
 from kb.views.browsing.downloads import facts_of, with_bug_filter
 
 _ENTRIES = 50
@@ -32,9 +33,10 @@ class PagedFeed(Atom1Feed):
 def feed(request: HttpRequest, found: BugFilter) -> HttpResponse:
     # A tracker's own time may lie years back, and a feed reader would then never show the change.
     changed = LastChange.column_for(found.viewer)
-    latest = LastChange.objects.filter(bug__in=found.qs.values("bug"))
+    (bug_ids,) = scan(found.qs, "bug")
+    latest = LastChange.objects.filter(of_bugs(bug_ids))
     paginator = Paginator(latest.order_by(f"-{changed}", "-bug_id").values_list("bug", changed), _ENTRIES)
-    paginator.count = cached_count(found.qs)
+    paginator.count = len(bug_ids)
     page = paginator.get_page(request.GET.get("page"))
     cut = f"This feed is cut: entries {page.start_index():,} to {page.end_index():,} of {paginator.count:,}."
     atom = PagedFeed(

@@ -11,10 +11,11 @@ from kb.browsing.heat_map import Heat, heat_map
 from kb.browsing.vocabulary import EVERY_PLATFORM_LABEL, HIDDEN, NONE
 from kb.models import Erratum
 from kb.views.browsing.forms import HeatMapForm, ReleaseForm
-from kb.views.browsing.sections import Section, filter_for, form_page, query_of, section
+from kb.views.browsing.sections import Section, form_page, query_of, section
 
 _HEAT_LEVELS = 5
 _FIXED_ROWS, _ROWS_A_PLATFORM = 40, 10
+_EACH_ONCE = {"repeats": HIDDEN, "sort": "severity"}
 
 
 class HeatCell(NamedTuple):
@@ -75,12 +76,12 @@ def release(request: HttpRequest) -> HttpResponse:
         branches, of_product = form.releases.by_branch, query_of(product=product)
         return form_page(request, "release", form, product=product, branches=branches, of_product=of_product)
 
-    filters = {"product": product, "version": version, "repeats": HIDDEN, "sort": "severity"}
+    filters = {"product": product, "version": version, **_EACH_ONCE}
     known = [
         Section(f"On {platform}", query_of(**filters, specific_to=platform), *group)
         if platform
         else Section(EVERY_PLATFORM_LABEL, query_of(**filters, platform=NONE), *group)
-        for platform, group in by_platform(filter_for(viewer, **filters), _ROWS_A_PLATFORM).items()
+        for platform, group in by_platform(form.releases, version, _ROWS_A_PLATFORM).items()
     ]
     errata = Erratum.objects.visible_to(viewer).filter(release__in=form.releases.rows_within(version))
     return form_page(
@@ -92,7 +93,5 @@ def release(request: HttpRequest) -> HttpResponse:
         errata=errata.order_by("issued", "name"),
         known=known,
         all_known=query_of(**filters),
-        fixed=section(
-            "What it fixed", viewer, _FIXED_ROWS, product=product, fixed_in=version, sort="severity"
-        ),
+        fixed=section("What it fixed", viewer, _FIXED_ROWS, product=product, fixed_in=version, **_EACH_ONCE),
     )

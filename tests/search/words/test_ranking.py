@@ -69,7 +69,7 @@ def test_a_family_is_shown_once_by_its_original(add_bug, find):
     (hit,) = search("etcd leader", AnonymousUser()).hits
     assert (hit.bug_id, hit.found_id) == (original.pk, duplicate.pk)
     found = search("quorum is lost", AnonymousUser())
-    assert (len(found.hits), found.bug_ids, found.total) == (1, [original.pk, clone.pk], 2)
+    assert (len(found.hits), list(found.bug_ids), found.total) == (1, [original.pk, clone.pk], 2)
     assert find("#12") == ["12"]
 
 
@@ -95,4 +95,4 @@ def test_bugs_past_those_that_are_grouped_are_still_listed_and_join_their_famili
     other = add_bug(id="other", title="Disks", body="Quorum is lost.")
     clone = add_bug(body="filler " * 300 + "quorum lost", links=[{"kind": "backport_of", "id": "best"}])
     found = search("quorum is lost", AnonymousUser())
-    assert (len(found.hits), found.bug_ids, found.total) == (1, [best.pk, clone.pk, other.pk], 3)
+    assert (len(found.hits), list(found.bug_ids), found.total) == (1, [best.pk, clone.pk, other.pk], 3)
