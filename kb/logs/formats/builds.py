@@ -5,8 +5,10 @@ from kb.logs.roles import LineRole
 
 RULES = [
     Rule(LineRole.WARNING, "(ignored)", r".*\(ignored\)$"),
-    Rule(LineRole.WRAPPER, "***", r"\S++ \*\*\* (?:.*Error \d|Waiting for unfinished)"),
-    Rule(LineRole.DIAGNOSTIC, "***", r"\S+: \*\*\* \S"),
+    Rule(
+        LineRole.WRAPPER, "***", r"\S++(?: :)? \*\*\* (?:.*Error \d|\[.*\] \w++ \d++$|Waiting for unfinished)"
+    ),
+    Rule(LineRole.DIAGNOSTIC, "***", r"\S+ ?: \*\*\* \S"),
     Rule(
         LineRole.WRAPPER,
         "not remade|build stopped",

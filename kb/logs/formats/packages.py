@@ -38,7 +38,7 @@ RULES = [
         "sub-process|errors were encountered|index files failed",
         r"E: Sub-process|Errors were encountered while|[EW]: Some index files failed",
     ),
-    Rule(LineRole.DIAGNOSTIC, "E: |Err:", r"E: [A-Z]|Err:\d++ "),
+    Rule(LineRole.DIAGNOSTIC, "E: |Err:", r"E: (?:[A-Z]|(?=\w)[^ -~])|Err:\d++ "),
     Rule(LineRole.WARNING, "W: |debconf: ", r"W: [A-Z]|debconf: "),
     Rule(LineRole.DIAGNOSTIC, "unmet dependencies", r"The following packages have unmet"),
     Rule(

@@ -13,6 +13,7 @@ from kb.logs.formats import (
     runtimes,
     system,
     testing,
+    translations,
     wording,
 )
 from kb.logs.frames import frame_of
@@ -33,6 +34,7 @@ RULES = [
     *(rule for rule in system.RULES if rule.role not in (LineRole.COMMAND, LineRole.COMPLAINT)),
     *runtimes.RULES,
     *wording.RULES,
+    *translations.RULES,
     *_ERRNO,
 ]
 _ERROR_WORDS = wording.ERROR_WORDS.split("|")

@@ -16,8 +16,6 @@ _SINGLE_WORDS = (
     "killed|was cancel|missing|timeout|mismatch|unrecognized|unresolved|incompatible|corrupt|out of"
 )
 ERROR_WORDS = f"{_GIVES_UP}|{_STATES}|{_SINGLE_WORDS}"
-# Compilers and shells translate the label "error:". The scan folds only ASCII letters, so Russian is here twice.
-_TRANSLATED = "fehler|erreur|errore|erro|fout|błąd|hata|chyba|Ошибка|ошибка|ОШИБКА|错误|錯誤|エラー|오류"
 # This matches up to the start of a clause: the line's start, or what follows a colon, a comma or the like.
 _CLAUSE = r"(?:\W*+|.*?(?:[:\]=,;] *+[\"']?| - ))"
 
@@ -40,11 +38,6 @@ RULES = [
         r"(?:\W*+|.*?(?:[:\]=)] *+|\d ++| - ))(?:[Ff]atal |[Ii]nternal |[Ss]yntax |[Rr]untime )?"
         r"(?:[Ee]rror|ERROR|[Ff]atal|FATAL|PANIC)(?: ?[\[(][\w ]++[\])]| [A-Z-]*+\d++)? ?(?::|  )"
         r"|\W*+(?:[Ee]rror|ERROR) [\w(][^:]{2,80}:\s",
-    ),
-    Rule(
-        LineRole.DIAGNOSTIC,
-        _TRANSLATED,
-        rf"(?i)(?:.*[:\])] ?)?(?:{_TRANSLATED})(?: [A-Z]++\d++)? ?[:\uff1a] ?[^\s\d]",
     ),
     Rule(LineRole.DIAGNOSTIC, "sqlstate|ora-", r"(?:.*\s)?(?:SQLSTATE\[\w{5}\]|ORA-\d{5}):"),
 ]
