@@ -25,7 +25,8 @@ def _uploads(names: Sequence[str]) -> Iterator[Upload | UnreadFile]:
             yield Upload("standard input", sys.stdin.buffer)
             continue
         errors: list[OSError] = []
-        for path in _files_under(name, errors) if Path(name).is_dir() else [name]:
+        hidden: dict[str, None] = {}
+        for path in _files_under(name, errors, hidden) if Path(name).is_dir() else [name]:
             try:
                 file = _open(path)
             except OSError as error:
@@ -34,9 +35,11 @@ def _uploads(names: Sequence[str]) -> Iterator[Upload | UnreadFile]:
             with file:
                 yield Upload(path, file)
         yield from (UnreadFile(error.filename, f"{error.strerror}.") for error in errors)
+        yield from (UnreadFile(path, layouts.HIDDEN) for path in hidden)
 
 
-def _files_under(folder: str, errors: list[OSError]) -> list[str]:
+def _files_under(folder: str, errors: list[OSError], hidden: dict[str, None]) -> list[str]:
+    """The files to read. What cannot be listed is added to `errors`, and what is left out to `hidden`."""
     paths, walked = [], set[Path]()
     for parent, folders, files in os.walk(folder, onerror=errors.append, followlinks=True):
         # A link may lead back to a folder that has been walked already.
@@ -45,8 +48,13 @@ def _files_under(folder: str, errors: list[OSError]) -> list[str]:
             continue
         walked.add(real)
         folders[:] = sorted(name for name in folders if name != ".git")
-        found = (Path(parent, name) for name in sorted(files))
-        paths += [path for path in found if not layouts.is_hidden(path.relative_to(folder).as_posix())]
+        for path in (Path(parent, name) for name in sorted(files)):
+            if layouts.is_clutter(relative := path.relative_to(folder).as_posix()):
+                continue
+            if part := layouts.hidden_part(relative):
+                hidden[str(Path(folder, part))] = None
+            else:
+                paths.append(path)
     # A pipe or a device in a folder would never end. A link that leads nowhere is named as unread.
     names = [str(path) for path in paths if path.is_file() or not path.exists()]
     repeated = layouts.repeated_steps(names, _open)

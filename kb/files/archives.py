@@ -128,7 +128,11 @@ class ArchiveWalk:
                 self._count(info.size)
                 name = prefix + info.name.removeprefix("./")
                 # A link only repeats a file that is there under another name.
-                if info.isfile() and not layouts.is_hidden(info.name) and (file := archive.extractfile(info)):
+                if not info.isfile() or layouts.is_clutter(info.name):
+                    continue
+                if hidden := layouts.hidden_part(info.name):
+                    yield UnreadFile(prefix + hidden, layouts.HIDDEN)
+                elif file := archive.extractfile(info):
                     yield from self._open(name, CountedStream(file, info.size), f"{name}/", depth + 1)
             # Reading on to the end also verifies the checksum of whatever the tar is packed in.
             while rest := archive.fileobj.read(MEGABYTE):
@@ -147,11 +151,14 @@ class ArchiveWalk:
                 )
             names = [] if archive.comment == layouts.ALREADY_CHOSEN else archive.namelist()
             left_out = layouts.repeated_steps(names, partial(_open_member, archive)).union(
-                filter(layouts.is_hidden, names)
+                filter(layouts.is_clutter, names)
             )
             for info in archive.infolist():
                 name = prefix + info.filename
                 if info.is_dir() or info.filename in left_out:
+                    continue
+                if names and (hidden := layouts.hidden_part(info.filename)):
+                    yield UnreadFile(prefix + hidden, layouts.HIDDEN)
                     continue
                 try:
                     member = _open_member(archive, info)

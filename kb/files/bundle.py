@@ -1,6 +1,5 @@
 """Turns all the files of one request into logs and test reports, and names any that it could not read."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import webencodings
 
 from kb.files import layouts
 from kb.files.archives import DAMAGE, DAMAGED, ArchiveWalk, Member
+from kb.files.decoding import REPLACEMENT, Decoding
 from kb.files.junit import REPORT_LIMIT, REPORT_TOO_LARGE, JUnit, is_xml, read_junit, split_report
 from kb.files.streams import JUDGED_FROM, TOO_MUCH
 from kb.limits import LOG_LIMIT, MEGABYTE, UNPACKED_LIMIT
@@ -21,9 +21,6 @@ from kb.report.schema import UnreadFile
 # Files are unpacked this far ahead of being read, which is far enough to notice a bomb first.
 _AHEAD = JUDGED_FROM + 2 * MEGABYTE
 _FILES_NAMED = 3
-# This finds ASCII words. In a file that is read as UTF-16, they would silently turn into Chinese.
-_ASCII_TEXT = re.compile(rb" [A-Za-z]{2,}+:? [ -~]{10}")
-_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
 class Upload(NamedTuple):
@@ -56,6 +53,7 @@ class Bundle:
     is_one_upload: bool = False
     unread: list[UnreadFile] = field(default_factory=list)
     not_utf8: list[str] = field(default_factory=list)
+    hidden: dict[str, None] = field(default_factory=dict)  # The hidden files and folders that were left out.
     # What a must-gather says of its cluster's version and platform.
     cluster_statements: list[str] = field(default_factory=list)
     files: int = 0  # How many files hold text, even if only a part of it could be read.
@@ -87,14 +85,12 @@ class Bundle:
 
     @property
     def notices(self) -> list[str]:
-        if not self.not_utf8:
-            return []
-        others = len(self.not_utf8) - _FILES_NAMED
-        names = ", ".join(filter(None, self.not_utf8[:_FILES_NAMED])) or "the log"
-        return [
-            f"Some bytes of {names}{f' and {others:,} more' * (others > 0)} are not UTF-8, and were read as "
-            f"{_REPLACEMENT}. Save it as UTF-8 in an editor, or with: iconv -f ENCODING -t UTF-8"
-        ]
+        not_utf8 = (
+            f"Some bytes of {_some_of(self.not_utf8) or 'the log'} are not UTF-8, and were read as "
+            f"{REPLACEMENT}. Save it as UTF-8 in an editor, or with: iconv -f ENCODING -t UTF-8"
+        )
+        hidden = f"Hidden, and left out: {_some_of(list(self.hidden))}. Give a log there by itself."
+        return [not_utf8] * bool(self.not_utf8) + [hidden] * bool(self.hidden)
 
     def _members(self) -> Iterator[Member]:
         walk = ArchiveWalk()
@@ -112,7 +108,9 @@ class Bundle:
                     yield member._replace(name=name)
 
     def _note_unread(self, name: str, reason: str) -> None:
-        if UnreadFile(name, reason) not in self.unread[-1:]:
+        if reason == layouts.HIDDEN:
+            self.hidden[name] = None
+        elif UnreadFile(name, reason) not in self.unread[-1:]:
             self.unread.append(UnreadFile(name, reason))
 
     def _documents(self, member: Member) -> Iterator[LogFile | TestReport]:
@@ -187,28 +185,13 @@ class Bundle:
             yield bytes(chunk)
 
     def _decoded(self, name: str, chunks: Iterable[bytes]) -> Iterator[str]:
-        # The file may itself hold replacement characters, and only those beyond them show bad bytes.
-        """The chunks as text: UTF-8, unless a byte order mark says otherwise. Notes what did not decode."""
-        written = replaced = length = 0
-        holds_ascii = False
-
-        def counted() -> Iterator[bytes]:
-            nonlocal written, holds_ascii
-            for chunk in chunks:
-                written += chunk.count(_REPLACEMENT.encode())
-                holds_ascii = holds_ascii or bool(_ASCII_TEXT.search(chunk))
-                yield chunk
-
-        texts, encoding = webencodings.iter_decode(counted(), webencodings.UTF8)
-        for text in texts:
-            replaced, length = replaced + text.count(_REPLACEMENT), length + len(text)
-            yield text
-        if holds_ascii and encoding.name != "utf-8":
-            self._note_unread(name, "It begins as UTF-16, and goes on in another encoding.")
-        if replaced > written:
+        """The chunks as text. Notes what did not decode."""
+        decoding = Decoding(chunks)
+        yield from decoding
+        if decoding.has_bad_bytes:
             self.not_utf8.append(name)
-        if replaced - written > length / 2:
-            self._note_unread(name, "Most of it is not UTF-8.")
+        if decoding.loss:
+            self._note_unread(name, decoding.loss)
 
 
 def text_of(file: IO[bytes]) -> str:
@@ -220,6 +203,11 @@ def text_of(file: IO[bytes]) -> str:
     if bundle.unread or not text.strip():
         raise UnreadableLogError(bundle.unread[0].reason if bundle.unread else "The file holds no log.")
     return text.replace("\0", "")
+
+
+def _some_of(names: list[str]) -> str:
+    others = len(names) - _FILES_NAMED
+    return ", ".join(filter(None, names[:_FILES_NAMED])) + f" and {others:,} more" * (others > 0)
 
 
 def _taken(chunks: Iterator[bytes], most: int) -> deque[bytes]:

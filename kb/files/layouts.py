@@ -17,6 +17,8 @@ _LOG = re.compile(
     r"(?i)(?:\.(?:log|out|err)|\bstd(?:out|err)|(?:output|log|std(?:out|err)|errors?)\.txt)"
     r"(?:\.\d++)?(?:\.(?:gz|xz|bz2|zst))?$"
 )
+_LIKE_A_LOG = re.compile(r"(?i)(?:^|[/._-])(?:logs?/|(?:logs?|errors|console)[\d._-]*+(?:txt|jsonl|gz)?$)")
+_INSTALLED = re.compile(r"/(?:site-packages|node_modules|registry)/")
 _REPORT = re.compile(r"(?i)(?:^|/)(?:test-|[^/]*?(?:[jnx]unit|results?))[^/]*\.xml$|\.trx$")
 # These are the first bytes of pictures, programs, fonts, videos and databases.
 _NO_LOG = re.compile(
@@ -36,20 +38,31 @@ _DESCRIPTION = re.compile(
 _CLUSTER = re.compile(
     r"(?:^|/)config\.openshift\.io/(?:clusterversions(?:/version)?|infrastructures(?:/cluster)?)\.yaml$"
 )
+# An `UnreadFile` with this reason is only told of, and does not make the answer incomplete.
+HIDDEN = "It is hidden."
 # This is the comment of a zip that `match --server` made, whose files have been chosen already.
 ALREADY_CHOSEN = b"knownbugs"
 
 
-def is_hidden(path: str) -> bool:
-    """Whether the path is one to skip, such as .git, .env or what macOS adds to an archive.
+def is_clutter(path: str) -> bool:
+    """Whether the path is in a Git repository's own folder, or is what macOS adds to an archive."""
+    return any(
+        part.startswith("._") or part in ("__MACOSX", ".git", ".DS_Store")
+        for part in PurePosixPath(path).parts
+    )
 
-    A log or a report is not skipped, since tools keep real ones in .npm and .tox.
+
+def hidden_part(path: str) -> str:
+    """The path up to its first hidden name if the file is to be left out, and otherwise "".
+
+    Hidden files hold settings and keys, which must not be sent anywhere. One that is named as a log or a
+    report is read, since tools keep real ones in .npm and .tox.
     """
     parts = PurePosixPath(path).parts
-    if any(part.startswith("._") or part in ("__MACOSX", ".git") for part in parts):
-        return True
-    is_wanted = _LOG.search(path) or is_named_as_report(path)
-    return not is_wanted and any(part.startswith(".") and part != ".." for part in parts)
+    depth = next((n for n, part in enumerate(parts, 1) if part.startswith(".") and part != ".."), 0)
+    if not depth or _LOG.search(path) or is_named_as_report(path):
+        return ""
+    return "" if _LIKE_A_LOG.search(path) and not _INSTALLED.search(path) else "/".join(parts[:depth])
 
 
 def is_named_as_report(path: str) -> bool:

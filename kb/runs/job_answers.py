@@ -17,6 +17,8 @@ from kb.search.matcher import Matcher
 from kb.search.matches import Answer
 from kb.search.words.routing import answer_output
 
+_NO_LOG = "There is no log to look up: it is empty, or only pictures and programs."
+
 
 def answer_logs(logs: Sequence[Log], stated: StatedSetup, viewer: Viewer, site: str = "") -> Reply:
     """Returns a reply with one report for each log."""
@@ -45,11 +47,7 @@ def answer_files(
         reason = " ".join(
             filter(None, [f"{each.name}: " * bool(each.name) + each.reason for each in read.unread])
         )
-        raise (
-            UnreadableLogError(reason)
-            if reason
-            else EmptyLogError("There is no log to look up: it is empty, or only pictures and programs.")
-        )
+        raise (UnreadableLogError(reason) if reason else EmptyLogError(" ".join([_NO_LOG, *read.notices])))
     set_aside_harmless(read.logs, job, viewer, has_failed=False)
     answer = read.answer(matcher, limit)
     is_one_log = read.files == len(read.logs) == 1 and not read.unread and not read.logs[0].test

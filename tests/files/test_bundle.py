@@ -233,3 +233,34 @@ def test_a_linked_folder_is_read_once(tmp_path):
     (job / "logs").symlink_to(real)
     (real / "back").symlink_to(job)
     assert [each.name for each in bundle_of([str(job)])] == [str(job / "logs/a.log")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("tail", ["FAIL", "FAIL\n", "Killed\r\n", "1\n", "失败\n", "exit 137"])
+def test_a_short_utf8_tail_after_utf16_is_named(encoding, tail):
+    start = "\ufeffStarting\r\n上传完成\r\n".encode(encoding)
+    assert opened(start + "上传完成".encode(encoding))[1].unread == []
+    assert "another encoding" in opened(start + tail.encode())[1].unread[0].reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_short_utf8_line_within_utf16_is_named(encoding):
+    data = "\ufeffStarting\n".encode(encoding) + b"Aborted\n" + "Done\n".encode(encoding)
+    assert "another encoding" in opened(data)[1].unread[0].reason
+
+
+@pytest.mark.parametrize("packed", [zipped, tarred, None], ids=["zip", "tar", "folder"])
+def test_hidden_files_are_read_if_named_like_logs_and_otherwise_told_of(packed, tmp_path):
+    read = [".xsession-errors", ".ci/logs/e2e", ".build_log", "a.log"]
+    left = [".env", ".ci/e2e", ".ci/unit", ".venv/site-packages/logs/a.py", ".git/HEAD", ".DS_Store"]
+    if packed:
+        logs, files = opened(packed(dict.fromkeys(read + left, DATA)))
+    else:
+        for name in read + left:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(DATA)
+        files = bundle_of([str(tmp_path)])
+        logs = [each.name.removeprefix(f"{tmp_path}/") for each in files]
+    (notice,) = files.notices
+    assert (set(logs), files.unread) == (set(read), [])
+    assert [notice.count(name) for name in (".env", ".ci", ".venv", ".git", "more")] == [1, 1, 1, 0, 0]
