@@ -34,9 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     run.add_argument("--name", type=_name, default="", help="the job's name, the same for each of its runs")
     run.add_argument("--url", default="", help="this run's page in your CI")
     run.add_argument("--id", type=_name, default="", help="tells runs apart where the URL does not")
-    run.add_argument(
-        "--outcome", type=_outcome, help="passed or failed (default: failed if a failure is found)"
-    )
+    run.add_argument("--outcome", type=_outcome, help="passed or failed (default: judged from the files)")
     run.add_argument("--finished", type=_moment, metavar="TIME", help="ISO 8601 (default: now)")
 
 

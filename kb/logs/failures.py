@@ -55,7 +55,7 @@ class Failure:
     set_aside: str = ""  # If the job survived it, this is a sentence that says what shows so.
     repeats: int = 1
     also_in: set[Step] = field(default_factory=set)  # The other steps in which the job did not survive it.
-    # A few of its repeats, which may differ from it in masked values.
+    # Its first few repeats and its last, which may differ from it in masked values.
     variants: tuple["Failure", ...] = ()
     # It only follows from another failure, as "make: *** Error 2" does.
     is_consequence: bool = False
@@ -72,6 +72,11 @@ class Failure:
     def span(self) -> tuple[int, int]:
         """The numbers of its first and last lines."""
         return self.lines[0].number, self.lines[-1].last
+
+    @property
+    def last_repeat(self) -> int:
+        """The number of the last line of its last occurrence."""
+        return max(each.span[1] for each in (self, *self.variants))
 
     @cached_property
     def cause_lines(self) -> list[LogLine]:

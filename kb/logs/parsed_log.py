@@ -52,6 +52,7 @@ class ParsedLog:
     omitted: int = 0  # How many more failures there were than are held.
     # Whether the text is so short that a person must have chosen its lines.
     is_short_paste: bool = False
+    last_lines: dict[int, str] = field(default_factory=dict)  # The log's last few lines, by number.
     name: str = ""
     test: str = ""  # The name of the failed test that this is, if it came from a report.
     is_flaky: bool = False

@@ -108,7 +108,15 @@ class _Reader:
             line.number: line.logged for lines in (kept, *(each.lines for each in failures)) for line in lines
         }
         lines = LogLines(shown, length, self._start)
-        return ParsedLog(failures, lines, kept, self._steps, self._distinct.overflow, self._is_short_paste)
+        return ParsedLog(
+            failures,
+            lines,
+            kept,
+            self._steps,
+            self._distinct.overflow,
+            self._is_short_paste,
+            self._window.last_lines(),
+        )
 
     def kept(self) -> list[LogLine]:
         self._close()

@@ -7,6 +7,7 @@ from kb.logs.pieces import Piece
 
 _LOOK_AHEAD = 8
 _LOOK_BACK = 100
+_LAST_LINES, _LINE_START = 10, 300
 
 
 class Window:
@@ -17,6 +18,11 @@ class Window:
     @property
     def last(self) -> int:
         return self._piece.numbers.stop - 1
+
+    def last_lines(self) -> dict[int, str]:
+        return {
+            number: self._piece.text(number)[:_LINE_START] for number in self._piece.numbers[-_LAST_LINES:]
+        }
 
     def move_to(self, piece: Piece) -> None:
         if piece is not self._piece:

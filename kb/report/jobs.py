@@ -39,7 +39,7 @@ class StatedSetup:
 
 @dataclass(frozen=True)
 class Job:
-    """One run of a job. Without an `outcome`, it failed if its logs hold a failure."""
+    """One run of a job. Without an `outcome`, `kb.runs.outcomes` judges it by its logs."""
 
     name: str
     url: str = ""

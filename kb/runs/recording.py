@@ -24,6 +24,7 @@ from kb.runs import excerpts, regressions
 from kb.runs.attribution import Attribution, AudienceAnswers, answer_both_audiences
 from kb.runs.counts import count_run
 from kb.runs.job_answers import reports_of
+from kb.runs.outcomes import shows_failure
 from kb.runs.passing_runs import set_aside_harmless
 from kb.runs.targets import target_of
 from kb.search.base import Base
@@ -79,10 +80,11 @@ def record(
     answers = [answer_both_audiences(partial(_answer_for, group)) for group in groups]
     reports = reports_of([each.answer_for(reporter) for each in answers], stated, reporter, site)
     found = _failures(names, answers)
-    has_failure = any(group.omitted for group in groups) or any(
-        not (each.restricted or each.failure.set_aside) for each in found
+    failed = (
+        job.outcome == "failed"
+        if job.outcome
+        else any(shows_failure(group, each.public) for group, each in zip(groups, answers, strict=True))
     )
-    failed = job.outcome == "failed" if job.outcome else has_failure
     if not failed and any(group.unread for group in groups):
         return Reply(reports)
     scrub = scrubber()

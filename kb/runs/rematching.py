@@ -16,6 +16,7 @@ from kb.models.runs import ChangedBugs, Excerpt, Occurrence, Sighting
 from kb.runs import excerpts, regressions
 from kb.runs.attribution import Attribution, answer_both_audiences, current_symptoms
 from kb.runs.excerpt_index import ExcerptIndex, terms_of
+from kb.runs.forbidden_phrases import runs_ruled_out
 from kb.search.lookup import match_errors
 
 _FEW_BUGS = 200
@@ -128,14 +129,12 @@ def _attribute(excerpt: Excerpt, attribution: Attribution) -> None:
     bug_id, symptom, restricted = attribution
     sightings = excerpt.sightings.filter(bug=bug_id)
     sightings.exclude(symptom=symptom, restricted=restricted).update(symptom=symptom, restricted=restricted)
-    can_be_ruled_out = Symptom.objects.filter(bug=bug_id).exclude(forbidden=[]).exists()
+    ruled_out = runs_ruled_out(excerpt, attribution)
+    for ids in batched(sorted(ruled_out)):
+        sightings.filter(run__in=ids).delete()
     for ids in batched(sorted(excerpt.occurrences.without(sightings).values_list("pk", flat=True))):
         occurrences = Occurrence.objects.filter(pk__in=ids).select_related("run")
         Sighting.objects.bulk_create(
-            (
-                attribution.sighting(each)
-                for each in occurrences
-                if not (can_be_ruled_out and bug_id in (each.run.ruled_out or ()))
-            ),
+            (attribution.sighting(each) for each in occurrences if each.run_id not in ruled_out),
             ignore_conflicts=True,
         )

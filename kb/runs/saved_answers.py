@@ -7,6 +7,7 @@ depends on the rest of the log. So the failures are kept as they were found, and
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
+from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -128,10 +129,14 @@ class SavedAnswer(BaseModel):
         restore = _restorer([each for failure in self.failures for each in failure.matches], viewer)
         has_news = Bug.objects.visible_to(viewer).filter(changed__gt=saved).exists()
         failures, room = [], _MOST_MATCHED_AGAIN
+        # A forbidden phrase that was added since may stand on any of the lines that were kept.
+        ruled_out = cache(
+            lambda: self.ruled_out | match_errors("\n".join(self.lines.values()), viewer).ruled_out
+        )
         for each in self.failures:
             failure = each.failure([found for found in map(restore, each.matches) if found])
             if room and failure.verdict != "known" and has_news:
-                failure, room = _with_new_matches(failure, viewer, saved, self.ruled_out), room - 1
+                failure, room = _with_new_matches(failure, viewer, saved, ruled_out()), room - 1
             failures.append(failure)
         lines = LogLines(self.lines, self.line_count)
         return Answer(

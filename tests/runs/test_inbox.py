@@ -138,3 +138,24 @@ def test_a_bug_that_is_added_while_a_run_is_recorded_is_not_missed(add_bug, monk
     monkeypatch.setattr(excerpts, "store_excerpts", keep_late)
     report(STALLED)
     assert hits(*added) == 1
+
+
+@pytest.mark.parametrize("is_added_later", [False, True])
+def test_a_forbidden_phrase_in_another_failure_rules_an_earlier_run_out(add_bug, is_added_later):
+    report(DEADLOCK)
+    report(DEADLOCK, STALLED)
+    symptoms = [{"text": DEADLOCK, "forbidden": ["signer queue"]}]
+    bug = add_bug(symptoms=[{"text": DEADLOCK}] if is_added_later else symptoms)
+    if is_added_later:
+        assert hits(bug) == 2
+        change(bug, symptoms=symptoms)
+    assert hits(bug) == 1
+
+
+@pytest.mark.parametrize(("restricted", "expected"), [(False, 0), (True, 1)])
+def test_a_duplicates_forbidden_phrase_counts_for_those_who_may_see_it(add_bug, restricted, expected):
+    report(DEADLOCK, STALLED)
+    bug = add_bug(id="original", symptoms=[{"text": DEADLOCK}])
+    symptom = {"text": BUSY, "forbidden": ["signer queue"], "restricted": restricted}
+    add_bug(symptoms=[symptom], links=[{"kind": "duplicate_of", "id": "original"}])
+    assert hits(bug) == expected

@@ -163,3 +163,28 @@ def test_a_merge_keeps_the_sightings_of_both(bug, add_bug):
     merge(bug, other, Author("editor-1"))
     background.catch_up()
     assert (statistics_of(bug, ANYONE, 7).total.hits, bug.regressions.filter(closed=None).count()) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("log", "outcome"),
+    [
+        (f"{STALLED}\n[INFO] BUILD SUCCESS\n[INFO] Total time: 3 s", "passed"),
+        (f"{log_with(BUSY, STALLED)}\n===== 12 passed in 3.10s =====", "passed"),
+        (f"{STALLED}\nok  \texample.org/shop\t0.31s", "passed"),
+        (f"{STALLED}\n===== 1 failed, 12 passed in 3.10s =====", "failed"),
+        (f"{STALLED}\nBUILD SUCCESSFUL in 3s\n{STALLED}", "failed"),
+        (f"{STALLED}\nmake: *** [all] Error 2\nBUILD SUCCESSFUL in 3s", "failed"),
+        ("--- FAIL: TestCart (0.00s)\n    cart_test.go:9: got 1\nok  \texample.org/shop\t0.31s", "failed"),
+        (log_with(STALLED), "failed"),
+    ],
+)
+def test_a_log_that_ends_in_success_has_passed_despite_its_errors(post, bug, log, outcome):
+    assert post(log=log).json()["run"]["outcome"] == outcome
+
+
+def test_an_error_that_is_ignored_as_noise_fails_no_run(post):
+    report(STALLED)
+    Excerpt.objects.update(ignored=True)
+    logs = [log_with(STALLED), log_with(STALLED, DEADLOCK), f"{STALLED}\nmake: *** [all] Error 2"]
+    outcomes = [post(id=number, log=log).json()["run"]["outcome"] for number, log in enumerate(logs)]
+    assert outcomes == ["passed", "failed", "failed"]
