@@ -24,7 +24,7 @@ from kb.search.matches import Answer
 # Starting the workers costs more than they save on less than this.
 _IN_PARALLEL_FROM = 4 * MEGABYTE
 _MOST_WORKERS = 8
-# The start of a log may state its version, so this many logs keep this much of their start.
+# Of several logs, this many keep this much of their start.
 _STARTS_KEPT, _START_SIZE = 200, 32_000
 _worker_matcher: Matcher | None = None
 
@@ -80,9 +80,10 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
                 read.omitted += sum(log.kind != "flaky" for log in results[room:])
                 tests += len(results)
                 continue
-            if read.logs:
-                read.logs[-1].lines.keep_only_start(_START_SIZE * (len(read.logs) < _STARTS_KEPT))
-            if each.failures or each.others or len(read.logs) < _STARTS_KEPT:
+            # A log stays whole while it is the only one, since it is then shown.
+            for log in [*read.logs[-1:], each] if read.logs else ():
+                matcher.setup_lines.keep_only_start(log, _START_SIZE * (len(read.logs) < _STARTS_KEPT))
+            if each.failures or each.others or each.lines.statements or len(read.logs) < _STARTS_KEPT:
                 read.logs.append(each)
     read.files, read.unread, read.notices = bundle.files, bundle.unread, bundle.notices
     read.whole_files = bundle.whole_files
@@ -108,6 +109,7 @@ def _read_logs(bundle: Bundle, matcher: Matcher, stack: ExitStack | None) -> Ite
             continue
         seen += document.size
         if stack and not pool and workers > 1 and seen > _IN_PARALLEL_FROM:
+            matcher.setup_lines.load()
             pool = stack.enter_context(
                 ProcessPoolExecutor(workers, get_context("fork"), _set_worker_matcher, (matcher,))
             )
@@ -136,5 +138,5 @@ def _set_worker_matcher(matcher: Matcher) -> None:
 def _read_in_worker(name: str, texts: list[str]) -> ParsedLog:
     assert _worker_matcher
     log = _read(_worker_matcher, name, pieces_of(texts))
-    log.lines.keep_only_start(_START_SIZE)
+    _worker_matcher.setup_lines.keep_only_start(log, _START_SIZE)
     return log

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from kb.models import Platform, Product
 from kb.models.prepared import FixedQuery, Rows
+from kb.search.setup_lines import names_of_each, product_names
 from kb.versions import compare
 from kb.versions.in_logs import read_platform, read_versions, speaks_of_a_platform
 from kb.versions.names import PLATFORMS, all_names
@@ -57,7 +57,7 @@ def find_setup(
     `likely` are the products of the matched bugs. If there are any, the product is chosen among them.
     """
     given = {"product": product.strip(), "version": version.strip(), "platform": platform.strip()}
-    found, products = dict(given), _names_of_each(_products(), Product.well_known)
+    found, products = dict(given), product_names()
     if not given["platform"] and speaks_of_a_platform(log):
         found["platform"] = read_platform(log, _platform_names())
     stated = read_versions(log, products)
@@ -93,18 +93,9 @@ def find_setup(
 
 
 def _platform_names() -> dict[str, frozenset[str]]:
-    stored = _names_of_each(_platforms(), PLATFORMS)
+    stored = names_of_each(_platforms(), PLATFORMS)
     taken = frozenset[str]().union(*stored.values())
     return stored | {row[0]: names for row in PLATFORMS if not (names := all_names(row, ())) & taken}
-
-
-def _names_of_each(rows: list[Any], well_known: tuple[tuple[str, ...], ...]) -> dict[str, frozenset[str]]:
-    return {name: all_names((name, *(aliases or ())), well_known) for name, aliases in rows}
-
-
-@FixedQuery
-def _products() -> Rows:
-    return Product.objects.values_list("name", "aliases")
 
 
 @FixedQuery

@@ -15,6 +15,7 @@ class LogLines(Sequence[str]):
 
     def __init__(self, later: dict[int, str], length: int, start: Piece | None = None) -> None:
         self._start, self._length, self._later = start or Piece(b""), length, later
+        self.statements: list[str] = []  # What the lines that were not kept say of a version or a platform.
 
     def __len__(self) -> int:
         return self._length
@@ -32,11 +33,13 @@ class LogLines(Sequence[str]):
     def kept_text(self) -> str:
         """All the text that is still in memory."""
         later = (text for number, text in sorted(self._later.items()) if number not in self._start.numbers)
-        return self._start.data.decode(errors="replace") + "\n".join(later)
+        return self._start.data.decode(errors="replace") + "\n".join([*self.statements, *later])
 
-    def keep_only_start(self, size: int) -> None:
-        """Drops all but the first `size` bytes of the first piece, to save memory when many logs are read."""
-        self._start = Piece(self._start.data[: self._start.data.rfind(b"\n", 0, size) + 1])
+    def keep_only_start(self, size: int) -> bytes:
+        """Drops all but the first `size` bytes of the first piece, and returns what it dropped."""
+        data = self._start.data
+        self._start = Piece(data[: data.rfind(b"\n", 0, size) + 1])
+        return data[len(self._start.data) :]
 
     def _text(self, number: int) -> str:
         return self._start.text(number) if number in self._start.numbers else self._later.get(number, "")

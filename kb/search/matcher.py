@@ -27,6 +27,7 @@ from kb.search.paste import Passage, Paste
 from kb.search.presenter import Presenter
 from kb.search.rank.familiar_lines import FamiliarLines
 from kb.search.rank.pairings import PasteSearch
+from kb.search.setup_lines import SetupLines
 
 MATCHES_PER_FAILURE = 5
 
@@ -35,7 +36,7 @@ class Matcher:
     """Matches logs against one base. `read` each log, and then ask for one `answer` to them all."""
 
     def __init__(self, base: Base) -> None:
-        self.base = base
+        self.base, self.setup_lines = base, SetupLines()
         self._signatures, self._rarity = Signatures(base), base.rarity
 
     def read(self, texts: Iterable[str]) -> ParsedLog:
@@ -53,7 +54,10 @@ class Matcher:
         ]
         if self._signatures:
             watchers.append(PatternWatcher(self._signatures.patterns))
-        return read_log(pieces, watchers)
+        statements: list[str] = []
+        log = read_log(self.setup_lines.watch(pieces, statements), watchers)
+        log.lines.statements = statements
+        return log
 
     def read_test(self, text: str, output: str) -> ParsedLog:
         """Reads one failed test of a report, given its failure's text and what it printed."""

@@ -79,6 +79,24 @@ def read_platform(log: str, platforms: Names) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
+def statements_in(lowered: bytes, products: Names) -> Iterator[tuple[bytes, str]]:
+    """Whatever may state a version or a platform in a part of a log: by itself, and with the text around it.
+
+    `read_versions` and `read_platform` find the same in the latter as they would in the whole.
+    """
+    spellings = frozenset[str]().union(*map(_spellings, products.values()))
+    choices = [rf"(?:{_PLATFORM_LABEL})(?:{_QUOTE})?\w+"]
+    choices += [rf"(?:NAMES){_AFTER_NAME}{_VERSION}"] * bool(spellings)
+    choices += [_OPENSHIFT_STATEMENT.pattern] * ("openshift" in spellings)
+    for match in _first_matches(_compiled("|".join(choices), spellings), lowered):
+        start, end = match.span()
+        # The text ends between words, or the start of another version could be taken for a whole one.
+        after = lowered[end : end + _CONTEXT]
+        cut = max(after.rfind(b" "), after.rfind(b"\n"), 0) if len(after) == _CONTEXT else len(after)
+        before = lowered[max(start - _CONTEXT, 0) : start].rpartition(b"\n")[2]
+        yield match[0], (before + match[0] + after[:cut].partition(b"\n")[0]).decode(errors="replace")
+
+
 def _statements(text: bytes, products: Names) -> Iterator[tuple[str, tuple[int, int], bytes]]:
     """Each place where a product's name is followed by a version: the product, the span and the version."""
     owners = defaultdict(list)
