@@ -23,6 +23,7 @@ from kb.models.catalog import NamedQuerySet
 from kb.models.verification import QaState
 from kb.models.visibility import Viewer
 from kb.verdicts.releases import ProductReleases, read_build
+from kb.verdicts.version_owners import has_several_products, products_having
 from kb.versions import Version
 from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES, name_key
 from kb.versions.typed import UnclearVersionError, read_typed
@@ -177,9 +178,12 @@ class BugFilterForm(forms.Form):
     def _of_any_product(self, text: str) -> Version:
         named = NamedVersion.objects.filter(record__in=self.listings.values("record"))
         try:
-            return read_typed(text, known=named.values_list("text", flat=True).distinct())
+            version = read_typed(text, known=named.values_list("text", flat=True).distinct())
         except UnclearVersionError as error:
             raise forms.ValidationError(str(error)) from error
+        if has_several_products(self.viewer) and not products_having(version.text, self.viewer):
+            refuse("No product has a version like “%(value)s” on record. Choose the product too.", text)
+        return version
 
     def _column_values(self, column: str) -> list[str]:
         return [find_words(self.listings, column, text) for text in self.cleaned_data[column]]

@@ -12,6 +12,7 @@ from kb.models import BugErratum
 from kb.models.browsing import ListingQuerySet
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
+from kb.verdicts.version_owners import has_several_products, products_having
 from kb.versions import Version
 from kb.versions.verdict import KNOWN_ISSUE
 
@@ -40,10 +41,18 @@ class VersionFilters:
 
     @cached_property
     def _is_affected(self) -> Q:
-        return by_verdict.affecting(self._meanings["version"])
+        return by_verdict.affecting(self._meanings["version"]) & self._of_its_products("version")
 
     def on_branch(self, listings: Listings, name: str, version: Version) -> Listings:
-        return listings.filter(by_verdict.on_branch(self._meanings[name]))
+        return listings.filter(by_verdict.on_branch(self._meanings[name]) & self._of_its_products(name))
+
+    def _of_its_products(self, name: str) -> Q:
+        """Selects the products that a version given alone can be of, and the bugs that have no product."""
+        if "product" in self.chosen or not has_several_products(self.viewer):
+            return Q()
+        return Q(product__in=sorted(filter(None, products_having(self.chosen[name].text, self.viewer)))) | Q(
+            product=None
+        )
 
     def with_certainty(self, listings: Listings, name: str, wanted: list[str]) -> Listings:
         places = [place for place, each in enumerate(KNOWN_ISSUE) if each in wanted]

@@ -79,3 +79,27 @@ def test_a_run_keeps_its_build_as_given_and_still_shows_a_regression(add_bug, ad
 def test_a_runs_build_is_no_version_of_a_product_that_has_none_like_it(products):
     target = target_of("", "4.14.6", "")
     assert [version_for(bug, target) for bug in Bug.objects.order_by("pk")] == ["4.14.6", ""]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({"version": "4.14.2"}, {"cluster", "ownerless"}),
+        ({"branch": "4.14"}, {"cluster", "ownerless"}),
+        ({"version": "4.2.1"}, {"store"}),
+        ({"version": "0.36.5"}, {"provider", "agent"}),
+        ({"version": "4.20.0"}, {"store", "ownerless"}),
+        ({"version": "4.14.2", "product": "Agent"}, {"agent"}),
+    ],
+)
+def test_a_list_keeps_to_the_products_that_have_the_version(query, expected, products, add_bug, client):
+    add_bug(id="agent", product="Agent", affects=["0.36.1"], status="open")
+    add_bug(id="store", product="Store", affects=["4.2.0"], status="open")
+    add_bug(id="ownerless", affects=["4.13.0"], status="open")
+    assert {each["external_id"] for each in client.get("/api/v1/bugs", query).json()["bugs"]} == expected
+    assert client.get("/bugs/", query).status_code == 200
+
+
+def test_a_list_asks_for_the_product_of_a_version_that_none_has(products, client):
+    reply = client.get("/api/v1/bugs", {"version": "9.0.0"})
+    assert (reply.status_code, "Choose the product" in reply.text) == (400, True)

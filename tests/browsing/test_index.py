@@ -164,6 +164,10 @@ def test_filters_agree_with_verdicts_on_random_bugs(listed):
         )
         for number in range(120)
     ]
+    # A version without a product is judged only for the products that have such versions.
+    records += [
+        Record(id=name, title="Fails", product=name, targets=["2.0.0"]) for name in ("Widget", "OpenShift")
+    ]
     store(records, EDITOR)
     bugs = list(Bug.objects.select_related("product"))
     for minor, day in ((0, "2020-01-01"), (1, "2019-01-01"), (3, "2021-01-01")):
