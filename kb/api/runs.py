@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
@@ -17,6 +18,7 @@ from kb.files.bundle import Bundle
 from kb.files.junit import limit_tests, read_junit, split_report
 from kb.logs.pasted_text import EmptyLogError, read_paste
 from kb.models.runs import Run
+from kb.models.visibility import Viewer
 from kb.report.jobs import MOST_LOGS, Job, Log, Outcome, Reply, StatedSetup, check_size, read_outcome
 from kb.report.schema import UnreadFile
 from kb.runs.job_answers import answer_files, answer_logs, reports_of
@@ -50,7 +52,14 @@ class Question(Logs):
     version: records.Name = ""
 
 
-class RunFacts(Schema):
+class Audience(Schema):
+    public: bool = Field(False, description="Leave restricted records out of the reply, as for a job's log.")
+
+    def viewer(self, request: HttpRequest) -> Viewer:
+        return AnonymousUser() if self.public else request.user
+
+
+class RunFacts(Audience):
     name: records.Key = Field(description="The job's name, the same for each of its runs.")
     url: records.Url = ""
     id: records.Name = Field("", description="Tells runs apart where the URL does not.")
@@ -60,14 +69,15 @@ class RunFacts(Schema):
     )
     platform: records.Name = ""
     outcome: Annotated[Outcome, BeforeValidator(lambda word: read_outcome(str(word)))] | None = Field(
-        None, description="If left out, the run failed if its logs hold a failure."
+        None, description="If left out, it is judged from the logs."
     )
     finished: records.Moment | None = Field(None, description="Now, if left out.")
 
     def recorded(self, request: UserRequest, sent: Sequence[Log] | Bundle) -> HttpResponse:
         job = Job(self.name, self.url, self.id, self.outcome, self.finished)
         stated = StatedSetup(self.product, self.build, self.platform)
-        return _json_reply(record(job, sent, stated, request.user, request.build_absolute_uri("/")))
+        site = request.build_absolute_uri("/")
+        return _json_reply(record(job, sent, stated, request.user, site, reader=self.viewer(request)))
 
 
 class NewRun(RunFacts, Logs):
@@ -80,7 +90,7 @@ class Files(Schema):
     )
 
 
-class FilesQuestion(Files):
+class FilesQuestion(Audience, Files):
     name: records.Name = Field("", description="The job's. What its passing runs print too is set aside.")
     product: records.Name = ""
     version: records.Name = ""
@@ -109,9 +119,10 @@ def match_files(
     request: HttpRequest, question: Form[FilesQuestion], file: File[list[UploadedFile]]
 ) -> HttpResponse:
     """Find the known bugs in logs, test reports and archives, with one report for all. Nothing is stored."""
-    answer = answer_files(bundle_of(file, question.unread), request.user, job=question.name)
+    viewer = question.viewer(request)
+    answer = answer_files(bundle_of(file, question.unread), viewer, job=question.name)
     stated = StatedSetup(question.product, question.version, question.platform)
-    return _json_reply(Reply(reports_of([answer], stated, request.user, request.build_absolute_uri("/"))))
+    return _json_reply(Reply(reports_of([answer], stated, viewer, request.build_absolute_uri("/"))))
 
 
 @router.post(

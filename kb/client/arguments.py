@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a log, a test report, an archive or a folder (default: standard input)",
     )
     add_server_argument(parser)
+    parser.add_argument("--restricted", action="store_true", help="show a server's restricted bugs in CI too")
     parser.add_argument("--format", choices=("text", "json", "markdown", "junit"), default="text")
     parser.add_argument("-o", "--output", metavar="FILE", help="write there (default: standard output)")
 

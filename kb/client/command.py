@@ -20,6 +20,8 @@ from kb.logs.printable import printable
 from kb.report.jobs import Job, Reply, StatedSetup
 from kb.report.schema import Report
 
+_SET_IN_CI = ("CI", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION")
+
 
 class ExitStatus(IntEnum):
     NO_FAILURE = 0
@@ -53,7 +55,10 @@ def run(options: Namespace, local: type[BugBase] | None = None) -> int:
     """Runs the command and returns its exit status. The local base is opened only if no server is named."""
     try:
         _check_usage(options)
-        base = local() if local and options.server is None else Server(options.server)
+        is_in_ci = options.record or any(map(os.environ.get, _SET_IN_CI))
+        # Far more people read a job's log than may read restricted bugs.
+        public = is_in_ci and not options.restricted
+        base = local() if local and options.server is None else Server(options.server, public=public)
         has_no_log = options.record and sys.stdin.isatty()
         bundle = bundle_of(options.files or ([] if has_no_log else [STANDARD_INPUT]))
         bundle.keeps_reports = options.format == "junit"

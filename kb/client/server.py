@@ -39,10 +39,12 @@ class _NoRedirects(HTTPRedirectHandler):
 
 
 class Server:
-    def __init__(self, address: str) -> None:
+    """With `public`, the answers to files hold nothing restricted, whatever the token may read."""
+
+    def __init__(self, address: str, *, public: bool = False) -> None:
         if not _ADDRESS.fullmatch(address):
             raise UsageError("--server must look like https://bugs.example.com. A token goes in KB_TOKEN.")
-        self._address = address.rstrip("/")
+        self._address, self._public = address.rstrip("/"), public
         self._token = os.environ.get("KB_TOKEN", "").strip()
         if not re.fullmatch("[!-~]*", self._token):
             raise UsageError("KB_TOKEN holds characters that no token has.")
@@ -73,7 +75,7 @@ class Server:
                     f"The files pack to over {UPLOAD_LIMIT // MEGABYTE} MB, which is a server's limit."
                 )
             unread = [("unread", json.dumps(asdict(each))) for each in bundle.unread[:_MOST_UNREAD]]
-            for name, value in [*fields.items(), *unread]:
+            for name, value in [*fields.items(), ("public", self._public), *unread]:
                 if value:
                     body.write(f"{heading % (name, '')}{value}\r\n".encode(errors="replace"))
             body.write((heading % ("file", '; filename="files.zip"')).encode())

@@ -100,3 +100,25 @@ def test_a_server_that_is_down_or_misspelled_is_named(log, capsys):
         pass
     assert [main(["--server", address, log]) for address in (server.url, "bugs.example.org")] == [1, 2]
     assert f"Cannot reach {server.url}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("variable", "options", "is_shown"),
+    [
+        ("", [], True),
+        ("true", [], False),
+        ("", ["--record", "--name=e2e"], False),
+        ("true", ["--record", "--name=e2e", "--restricted"], True),
+    ],
+)
+def test_a_jobs_log_gets_no_restricted_bug_unasked(
+    live_server, add_bug, add_user, log, monkeypatch, capsys, variable, options, is_shown
+):
+    bug = add_bug(title="Volumes stay attached", symptoms=[{"text": BUSY}], restricted=True)
+    monkeypatch.setenv("KB_TOKEN", create_token(add_user("administrator"), "ci")[1])
+    monkeypatch.setenv("CI", variable)
+    for name in ("JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION"):
+        monkeypatch.delenv(name, raising=False)
+    status = main(["--server", live_server.url, *options, log])
+    assert (status, bug.title in capsys.readouterr().out) == (3 if is_shown else 4, is_shown)
+    assert bug.sightings.count() == ("--record" in options)
