@@ -1,4 +1,6 @@
-"""Times the pages, API routes and commands on a small and a large base: python -m benchmarks.everything
+"""Times pages, API routes, MCP tools and commands on a small and a large base.
+
+    python -m benchmarks.everything
 
 Both bases are generated, on SQLite, with a CI run for every 100 bugs. The slowest comes first, and a ratio
 far above 1 shows what grows with the base. So that other work on the machine counts little, a request's

@@ -13,6 +13,7 @@ from benchmarks import browse_data, runs_data
 PASSWORD = "only-for-this-benchmark"
 _PRODUCT = {"product": runs_data.PRODUCT}
 _RELEASE = _PRODUCT | {"version": "4.14.0"}
+_WORDS = " ".join(browse_data.WORDS[:2])
 _PASS = {"result": "verified", "method": "manual", "build": "4.14.2"}
 
 _PLAIN_READS = """
@@ -26,9 +27,10 @@ _PLAIN_READS = """
     /api/v1/docs /api/v1/openapi.json /api/v1/me /api/v1/tokens /api/v1/people /api/v1/bugs
     /api/v1/bugs/{bug} /api/v1/bugs/{bug}/history /api/v1/bugs/{bug}/verifications
     /api/v1/bugs/{bug}/sightings /api/v1/qa/queue /api/v1/regressions /api/v1/inbox /api/v1/overview
+    /systems/ /systems/add/ /news/ /news/mail/ /api/v1/systems /api/v1/watches /api/v1/news
 """
 _QUESTIONS: list[tuple[str, dict[str, str]]] = [
-    ("/", {"q": " ".join(browse_data.WORDS[:2])}),
+    ("/", {"q": _WORDS}),
     ("/bugs/", {"q": browse_data.WORDS[0]}),
     ("/bugs/", _RELEASE),
     ("/releases/", _RELEASE),
@@ -36,6 +38,7 @@ _QUESTIONS: list[tuple[str, dict[str, str]]] = [
     ("/qa/", _RELEASE),
     ("/qa/sign-off/", _RELEASE),
     ("/api/v1/bugs", _RELEASE),
+    ("/api/v1/upgrades", _RELEASE),
     ("/api/v1/bugs/{bug}/verdict", {"version": "4.12.1"}),
     ("/api/v1/qa/sign-off", _RELEASE),
     ("/api/v1/qa/confidence", {"rate": "0.0017"}),
@@ -61,13 +64,27 @@ class Visitor:
         token = {"csrfmiddlewaretoken": self.session.cookies["csrftoken"]}
         return self._send("POST", address, note, data=fields | token)
 
-    def api(self, method: str, route: str, /, **body: object) -> Any:
-        reply = self._send(method, f"/api/v1/{route}", "", json=body or None)
+    def api(self, method: str, route: str, note: str = "", /, **body: object) -> Any:
+        reply = self._send(method, f"/api/v1/{route}", note, json=body or None)
         return reply.json() if reply.content else None
+
+    def upload(self, route: str, log: str, /, **fields: str) -> None:
+        self._send("POST", f"/api/v1/{route}", "", data=fields, files={"file": ("job.log", log)})
+
+    def tool(self, name: str, /, **arguments: object) -> None:
+        call = {
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": {"name": name, "arguments": arguments},
+        }
+        reply = self._send("POST", "/mcp", f" ({name})", json=call).json()
+        if "error" in reply or reply["result"].get("isError"):
+            raise SystemExit(f"The tool {name} failed: {reply}")
 
     def _send(self, method: str, address: str, note: str, **options: Any) -> requests.Response:
         path = address.format(**self.ids)
-        headers = {"Authorization": f"Bearer {self.token}"} if path.startswith("/api/") else {}
+        headers = {"Authorization": f"Bearer {self.token}"} if path.startswith(("/api/", "/mcp")) else {}
         start = time.perf_counter()
         reply = self.session.request(
             method, self.url + path, headers=headers, allow_redirects=False, timeout=300, **options
@@ -93,7 +110,7 @@ def typical_log(day: int) -> str:
 
 
 def work(me: Visitor, day: int) -> None:
-    for part in (_match, _read, _edit, _verify, _triage, _administer):
+    for part in (_match, _read, _edit, _verify, _triage, _watch, _ask_as_an_agent, _administer):
         part(me, day)
 
 
@@ -101,6 +118,9 @@ def _match(me: Visitor, day: int) -> None:
     error, log = runs_data.error(0), typical_log(day)
     me.ids["bug"] = me.api("POST", "match", text=error)["matches"][0]["bug"]["id"]
     me.api("POST", "match/logs", log=log)
+    me.upload("match/files", log)
+    me.api("POST", "match", " (words)", text=_WORDS)
+    me.form("/search/suggestions/", text=_WORDS)
     me.form("/", " (an error)", text=error)
     me.form("/", " (a log)", text=log)
     me.ids["key"] = _found(r"/shared/([\w-]+)/", me.form("/shared/", text=error, confirm=""))
@@ -123,6 +143,7 @@ def _edit(me: Visitor, day: int) -> None:
     me.api("PATCH", "bugs/{new}", revision=1, workaround="Start it again.")
     me.api("POST", "bugs/{new}/symptoms/trial", symptom={"text": error}, log=typical_log(day))
     me.api("POST", "bugs/{new}/symptoms", text=error)
+    me.api("POST", "bugs/{new}/dismissed_errors", text=runs_data.error(-day - 100))
     me.api("POST", "bugs/{new}/fixes", url=f"https://forge.example.org/other/pull/{day}")
     me.api("POST", "bugs/{new}/errata", name="EXTRA-1", release="4.14.2")
     me.api("POST", "bugs/{new}/comments", body="Seen again.")
@@ -146,12 +167,30 @@ def _verify(me: Visitor, day: int) -> None:
 
 def _triage(me: Visitor, day: int) -> None:
     me.api("POST", "runs", name="e2e", id=f"day {day}", build="4.12.1", log=typical_log(day))
+    me.upload("runs/files", typical_log(day), name="e2e", id=f"files of day {day}")
     me.api("POST", "bugs/{bug}/sightings", version="4.12.1")
     me.form("/bugs/{bug}/hit/", version="4.12.2")
     me.ids["failure"] = me.api("GET", "inbox")[0]["id"]
     me.get("/ci/failures/{failure}/")
     me.form("/ci/failures/{failure}/ignore/")
     me.form("/ci/failures/{failure}/add/")
+
+
+def _watch(me: Visitor, day: int) -> None:
+    me.ids["system"] = me.api("POST", "systems", name=f"Cluster {day}", **_RELEASE)["id"]
+    me.get("/systems/{system}/")
+    me.api("PATCH", "systems/{system}", version="4.14.1")
+    me.api("PUT", "bugs/{bug}/watch", version="4.14.1")
+    me.api("DELETE", "bugs/{bug}/watch")
+
+
+def _ask_as_an_agent(me: Visitor, day: int) -> None:
+    page = f"{me.url}/bugs/{me.ids['bug']}/"
+    me.tool("match_error", text=typical_log(day))
+    me.tool("search_bugs", query=_WORDS)
+    me.tool("get_bug", id=page)
+    me.tool("check_version", id=page, version="4.12.1")
+    me.tool("plan_upgrade", **_RELEASE)
 
 
 def _administer(me: Visitor, day: int) -> None:

@@ -61,7 +61,7 @@ class CatalogAdmin(GuardedAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         with writing():
             obj.save()
-            derived.refresh(self.bugs_of(obj).values_list("pk", flat=True).distinct())
+            derived.refresh_unedited(self.bugs_of(obj).values_list("pk", flat=True).distinct())
 
 
 @admin.register(Product)

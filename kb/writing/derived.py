@@ -26,11 +26,21 @@ def refresh(
     for batch in batched(bug_ids):
         search_index.update({*batch} - matched_as_before, analyses)
         words_index.update(batch, analyses)
-        states.update(batch)
-        browse_index.update(batch)
-        ChangedBugs.note({*batch} - matched_as_before)
-        ChangedBugs.note({*batch} & matched_as_before, bears_on_matching=False)
-        WatchBacklog.note(batch)
+        _refresh_facts(batch, matched_as_before)
+
+
+def refresh_unedited(bug_ids: Iterable[int]) -> None:
+    """For bugs whose product, platform or erratum changed. Their text need not be analysed again."""
+    for batch in batched(bug_ids):
+        _refresh_facts(batch, frozenset())
+
+
+def _refresh_facts(bug_ids: list[int], matched_as_before: Set[int]) -> None:
+    states.update(bug_ids)
+    browse_index.update(bug_ids)
+    ChangedBugs.note({*bug_ids} - matched_as_before)
+    ChangedBugs.note({*bug_ids} & matched_as_before, bears_on_matching=False)
+    WatchBacklog.note(bug_ids)
 
 
 def forget(bug_ids: Collection[int]) -> None:

@@ -40,7 +40,7 @@ def store_product(record: ProductRecord) -> Outcome:
                 release.save()
             has_changed |= note_fixes(release, stated.fixes, form) or is_added
         if has_changed:
-            derived.refresh(product.bugs.values_list("pk", flat=True))
+            derived.refresh_unedited(product.bugs.values_list("pk", flat=True))
         return _outcome(is_new, has_changed)
 
 

@@ -101,6 +101,11 @@ class Command(BaseCommand):
 def _listen(host: str, port: int) -> socket.socket:
     """Take the port first, so that a busy one is reported at once and by name."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except (OSError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host} port {port}: {error}") from error
+    # Gunicorn sets this too, but a connection that is made before it starts would wait 40 ms for every reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
