@@ -11,7 +11,7 @@ from kb.logs.continuation import try_add
 from kb.logs.continuation_signs import starts_numbered_test
 from kb.logs.failures import Failure
 from kb.logs.jobs.causes import in_order_of_blame
-from kb.logs.jobs.last_words import LastWords, last_words_of
+from kb.logs.jobs.last_words import LastWords, diff_among, last_words_of
 from kb.logs.jobs.steps import Step, Steps
 from kb.logs.jobs.survival import Survival
 from kb.logs.levels import ERROR, INFO, WARNING
@@ -98,6 +98,9 @@ class _Reader:
     def finish(self) -> ParsedLog:
         kept, length = self.kept(), self._window.last
         self._steps.current.last = length
+        if not (self._steps.system or self._last_words) and self._window.may_end_in_diff():
+            above = self._window.above(self._window.lines(length)[-1], self._free_from)
+            self._last_words[self._steps.current] = LastWords([], diff_among(above))
         failures = in_order_of_blame(
             self._distinct.failures(self._set_aside_if_survived),
             self._steps,

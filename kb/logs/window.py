@@ -24,6 +24,10 @@ class Window:
             number: self._piece.text(number)[:_LINE_START] for number in self._piece.numbers[-_LAST_LINES:]
         }
 
+    def may_end_in_diff(self) -> bool:
+        """This spares most logs the parsing of their last lines."""
+        return b"@@ -" in self._piece.data[-_LOOK_BACK * _LINE_START :]
+
     def move_to(self, piece: Piece) -> None:
         if piece is not self._piece:
             self._earlier, self._piece, self._parsed = self._piece, piece, {}

@@ -243,3 +243,9 @@ def test_a_command_that_runs_after_an_error_may_be_the_cause(job, filler, later,
 )
 def test_what_handles_an_error_is_no_further_cause(later):
     assert causes(IN_A_STEP.format(f"{CAUSE}\n{later}")) == [CAUSE]
+
+
+def test_a_diff_that_ends_a_plain_log_after_an_error_may_be_the_cause():
+    assert set(causes(ROUTINE, HARMLESS, DIFF)) == {HARMLESS, "diff --git a/go.sum b/go.sum"}
+    assert causes(ROUTINE, DIFF, CAUSE) == [CAUSE]
+    assert causes(ROUTINE, DIFF) == []

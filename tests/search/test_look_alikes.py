@@ -39,6 +39,11 @@ def test_a_look_alike_is_unexplained_beside_the_known_error(add_bug, template, r
     assert unexplained(ROUTINE, error, ROUTINE, look_alike, ROUTINE) == 1
 
 
+def test_a_look_alike_on_the_known_errors_line_is_unexplained(add_bug):
+    add_bug(body=PLUGIN.format("sass"))
+    assert unexplained(f"{PLUGIN.format('sass')}; {PLUGIN.format('tailwind')}") == 1
+
+
 def test_a_summary_with_another_port_is_no_summary(add_bug):
     error = "MongoNetworkError: first attempt: socket connect ECONNREFUSED localhost:27017"
     add_bug(body=error)

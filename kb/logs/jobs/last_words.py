@@ -25,14 +25,18 @@ class LastWords(NamedTuple):
     of_later_command: list[LogLine]
 
 
+def diff_among(above: Iterable[LogLine]) -> list[LogLine]:
+    """The first line of a diff, if any. `git diff --exit-code` and formatters fail with nothing else."""
+    return [line for line in above if _DIFF.match(line.message)][-1:]
+
+
 def last_words_of(above: Iterable[LogLine]) -> LastWords:
     """`above` gives the lines between the last error and the report of the step's failure, nearest first."""
     lines = list(takewhile(lambda line: line.role != LineRole.PASSED, above))
     output = takewhile(lambda line: line.role != LineRole.COMMAND, lines)
     telling = [line for line in output if line.role not in _SILENT and not line.box][:_MOST_LINES][::-1]
     commands = [line for line in lines if line.role == LineRole.COMMAND]
-    # `git diff --exit-code` and the formatters fail a job with nothing but a diff.
-    if diffs := [line for line in commands if _DIFF.match(line.message)]:
-        return LastWords(telling, diffs[-1:])
+    if diff := diff_among(commands):
+        return LastWords(telling, diff)
     has_gone_on = commands and not _HANDLES_ERROR.match(commands[-1].message)
     return LastWords(telling, (telling or commands[:1]) if has_gone_on else [])

@@ -142,7 +142,7 @@ def _left_over(
     left = left_over(passage.failure, words, matched_lines)
     if isinstance(basis := known[0].basis, Comparison) and basis.pairing.passage is passage:
         others = look_alikes.within(basis, _main_line(basis))
-        left += [each for each in others if all(each.lines != other.lines for other in left)]
+        left += [each for each in others if all(each.headline != other.headline for other in left)]
     return [*(Passage(each, passage.log) for each in left), *islice(_repeats_unmet(passage, known), 1)]
 
 

@@ -36,7 +36,7 @@ def left_over(failure: Failure, bug_words: set[int], matched_lines: set[int]) ->
     ]
     if failure.head in left and covered:
         failure.head = max(covered, key=lambda line: (line.number in matched_lines, line.role, -line.number))
-    left += [each for line in covered for each in _errors_sharing(line) if not is_covered(each, bug_words)]
+    left += [each for line in covered for each in errors_sharing(line) if not is_covered(each, bug_words)]
     parts = [replace(failure, lines=[line], repeats=1) for line in left]
     # pytest repeats an error behind an `E`, so that word is ignored in finding repeats.
     return list({each.identity[each.head.message.startswith("E  ") :]: each for each in parts}.values())
@@ -76,7 +76,7 @@ def _happened_later(line: LogLine, failure: Failure) -> bool:
     return bool(line.box and above) and above[-1].role == LineRole.FRAME
 
 
-def _errors_sharing(line: LogLine) -> Iterator[LogLine]:
+def errors_sharing(line: LogLine) -> Iterator[LogLine]:
     """Each error on a line that holds several, as a line of its own."""
     texts = _NEXT_ERROR.split(line.message)
     for text in texts if len(texts) > 1 else ():

@@ -16,6 +16,7 @@ from kb.logs.terms import Ids, Words, pair_ids
 from kb.logs.words import SHAPE_BITS, SHAPE_MASK, WordShape
 from kb.search.decide.comparisons import Comparison
 from kb.search.decide.findings import KNOWN_FROM
+from kb.search.decide.leftovers import errors_sharing
 from kb.search.decide.vetoes import Veto
 from kb.search.paste import Paste
 
@@ -52,7 +53,8 @@ class LookAlikes:
 
     def within(self, known: Comparison, number: int) -> Iterator[Failure]:
         """The lines of a known failure that vary its line `number`, and would not be known in its place."""
-        failure = known.pairing.passage.failure
+        whole = known.pairing.passage.failure
+        failure = replace(whole, lines=[each for line in whole.lines for each in _errors_on(line, number)])
         template = next((_template(line) for line in failure.cause_lines if line.number == number), [])
         alike = [line for line in failure.cause_lines if _template(line) == template]
         if len(template) < _SHORTEST_TEMPLATE or len(alike) == 1:
@@ -111,6 +113,10 @@ def _is_look_alike(comparison: Comparison, best: Comparison) -> bool:
             word in only_in_best for line in recorded.failure.lines for word in _unmasked(line).tolist()
         )
     return any(gap.pasted and any(recorded.ids[n] in only_in_best for n in gap.recorded) for gap in gaps)
+
+
+def _errors_on(line: LogLine, number: int) -> list[LogLine]:
+    return list(errors_sharing(line) if line.number == number else ()) or [line]
 
 
 def _unmasked(line: LogLine) -> Ids:
