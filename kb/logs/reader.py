@@ -20,11 +20,9 @@ from kb.logs.parsed_log import LogLines, ParsedLog
 from kb.logs.pieces import Piece, piece_of
 from kb.logs.repeats import DistinctFailures
 from kb.logs.roles import LineRole
+from kb.logs.short_pastes import is_short_paste
 from kb.logs.window import Window
 
-# Up to this many lines, frames aside, a person chose what to paste, and all of it is about the error.
-SHORT_PASTE_LINES = 100
-_SHORT_PASTE_BYTES = 30_000
 _RESULTS_ABOVE = 2
 _MAY_BE_THROWN = (LineRole.PLAIN, LineRole.DETAIL, LineRole.SUSPECT, LineRole.WARNING)
 
@@ -66,7 +64,7 @@ class _Reader:
         self._start, self._window = start, Window(start)
         self._steps, self._survival, self._distinct = Steps(), Survival(), DistinctFailures()
         self._is_report = is_lenient
-        self._is_short_paste = not is_lenient and self._is_short(start)
+        self._is_short_paste = not is_lenient and is_short_paste(start, self._window)
         self._is_lenient, self._counts_failures = is_lenient or self._is_short_paste, counts_failures
         self._block: Block | None = None
         self._block_place = self._steps.current, ""
@@ -128,21 +126,6 @@ class _Reader:
     def distinct(self) -> list[Failure]:
         self._close()
         return self._distinct.failures(set_aside_if_survived=lambda failure: None)
-
-    def _is_short(self, piece: Piece) -> bool:
-        if len(piece.data) > _SHORT_PASTE_BYTES * 10 or len(piece.numbers) > SHORT_PASTE_LINES * 10:
-            return False
-        lines = (line for number in piece.numbers for line in self._window.lines(number))
-        telling = list(
-            islice(
-                (line for line in lines if line.role not in (LineRole.BLANK, LineRole.FRAME)),
-                SHORT_PASTE_LINES + 1,
-            )
-        )
-        return (
-            len(telling) <= SHORT_PASTE_LINES
-            and sum(len(line.message) for line in telling) <= _SHORT_PASTE_BYTES
-        )
 
     def _pass_over(self, numbers: range, results: list[int]) -> None:
         """Skips lines without a cue, except any that may continue a failure or show it to be harmless."""
