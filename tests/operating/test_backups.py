@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from kb.management.database import prepare_database
 from kb.models import Bug
 from kb.models.search import SearchEntry
 from kb.records import Record
@@ -45,6 +46,7 @@ def whole_base(tmp_path, command, request):
 
 def test_restoring_brings_back_every_row(whole_base, command, client, add_bug):
     back_up, restore = whole_base
+    prepare_database()
     fill()
     before = rows(command(*DUMP))
     back_up()
