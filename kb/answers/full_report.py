@@ -13,7 +13,7 @@ from kb.models import Bug
 from kb.models.visibility import Viewer
 from kb.report import schema
 from kb.search.matches import Answer, AnsweredFailure, Confidence, Match, MatchVerdict
-from kb.search.words.routing import WordsAnswer
+from kb.search.words.word_matches import WordsAnswer
 
 _SUMMARIES = {
     MatchVerdict.KNOWN: "This is a known bug",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kb.report.schema import Report
-from kb.search.words.routing import WordsAnswer
+from kb.search.words.word_matches import WordsAnswer
 
 
 def with_results(report: Report, answer: WordsAnswer) -> Report:

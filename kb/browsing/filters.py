@@ -18,7 +18,7 @@ from kb.models import BugErratum, BugFix, Erratum, Fix, Product
 from kb.models.browsing import Listing, on_platforms
 from kb.models.visibility import Viewer
 from kb.search.words.results import Results, search
-from kb.search.words.routing import LONGEST_QUESTION
+from kb.search.words.word_matches import LONGEST_QUESTION
 from kb.verdicts import by_verdict
 from kb.verdicts.releases import ProductReleases
 

@@ -13,9 +13,9 @@ from kb.report.jobs import Log, Reply, StatedSetup
 from kb.report.schema import Report
 from kb.runs.passing_runs import set_aside_harmless
 from kb.search.base import Base
+from kb.search.lookup import answer_output
 from kb.search.matcher import Matcher
 from kb.search.matches import Answer
-from kb.search.words.routing import answer_output
 
 _NO_LOG = "There is no log to look up: it is empty, or only pictures and programs."
 

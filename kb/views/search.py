@@ -15,7 +15,7 @@ from kb.search.summaries import summaries_of
 from kb.search.words import prose
 from kb.search.words.highlighting import TITLE_LENGTH, Highlighter
 from kb.search.words.results import search
-from kb.search.words.routing import LONGEST_QUESTION
+from kb.search.words.word_matches import LONGEST_QUESTION
 from kb.views.browsing.lists import list_context
 
 _PAGE_SIZE = 20

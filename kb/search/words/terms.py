@@ -9,8 +9,9 @@ from itertools import chain, pairwise
 
 import Stemmer
 
+from kb.logs.text_cache import TextCache
+
 LONGEST_TERM = 64
-_MOST_CACHED_PIECES = 1 << 17
 
 # Chinese, Japanese and Korean: kana, ideographs and Hangul.
 _UNSPACED = (
@@ -61,23 +62,14 @@ def count_terms(text: str) -> Counter[str]:
     return Counter(chain.from_iterable(map(_terms_by_piece.__getitem__, pieces)))
 
 
-class _TermsByPiece(dict[bytes, tuple[str, ...]]):
-    """A cache of bounded size. A hit runs no Python, and a long piece is not kept."""
-
-    def __missing__(self, piece: bytes) -> tuple[str, ...]:
-        text = piece.decode()
-        if piece.isalnum():
-            found = terms_of(text)
-        else:
-            found = tuple(chain.from_iterable(map(terms_of, TOKEN.findall(text))))
-        if len(self) >= _MOST_CACHED_PIECES:
-            self.clear()
-        if len(piece) <= 2 * LONGEST_TERM:
-            self[piece] = found
-        return found
+def _terms_of_piece(piece: bytes) -> tuple[str, ...]:
+    text = piece.decode()
+    return (
+        terms_of(text) if piece.isalnum() else tuple(chain.from_iterable(map(terms_of, TOKEN.findall(text))))
+    )
 
 
-_terms_by_piece = _TermsByPiece()
+_terms_by_piece = TextCache(_terms_of_piece, most_characters=15_000_000)
 
 
 def tokens_of(text: str) -> list[str]:

@@ -1,26 +1,19 @@
-"""Answers a text as words or as an error, so that the person never has to choose."""
+"""Turns the results of a search in words into an answer, or into the nearest bugs for an unknown error."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kb.logs.parsed_log import ParsedLog
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
 from kb.search.matches import Answer, Confidence, Match, MatchVerdict
 from kb.search.summaries import summaries_of
-from kb.search.words.plain_errors import is_an_error, may_be_an_error
 from kb.search.words.previews import previews_of
-from kb.search.words.prose import cleaned, is_all_quoted, reads_as_words
 from kb.search.words.results import Results, search
-
-ErrorMatcher = Callable[[str, Viewer, int, datetime | None], Answer]
 
 LONGEST_QUESTION = 1000
 # A preview reads all of a bug's texts, so only the first matches get one.
 PREVIEWED = 10
-_LONGEST_LETTER = 10_000
 _SHORT_ERROR = 200
 
 
@@ -30,46 +23,13 @@ class WordsAnswer(Answer):
     previews: dict[int, Preview]  # By the bug's id.
 
 
-def answer(
-    text: str, viewer: Viewer, limit: int, as_of: datetime | None, match_errors: ErrorMatcher
-) -> Answer:
-    """Answers with a search by words if a person wrote the text, and otherwise with `match_errors`."""
-    clean_text = cleaned(text) if len(text) <= _LONGEST_LETTER else ""
-    words = clean_text[:LONGEST_QUESTION]
-    if not reads_as_words(words):
-        return _with_nearest(match_errors(text, viewer, limit, as_of), clean_text, viewer, limit, as_of)
-
-    results = search(words, viewer, as_of)
-    if words != clean_text or may_be_an_error(words, results, viewer):
-        errors = match_errors(text, viewer, limit, as_of)
-        # A long letter may quote its error further down.
-        if is_an_error(words, errors, results, viewer) or (
-            words != clean_text and not reads_as_words(clean_text)
-        ):
-            return errors
+def words_answer(text: str, results: Results, viewer: Viewer, limit: int) -> WordsAnswer:
     matches = _matches(results, viewer, limit)
     previews = previews_of([each.bug for each in matches[:PREVIEWED]], results.hits, results.query, viewer)
-    return WordsAnswer(clean_text.split("\n"), matches, is_lookup=True, results=results, previews=previews)
+    return WordsAnswer(text.split("\n"), matches, is_lookup=True, results=results, previews=previews)
 
 
-def answer_output(
-    log: ParsedLog, errors: Answer, viewer: Viewer, limit: int, as_of: datetime | None
-) -> Answer:
-    """Answers a file or a pipe, given the matcher's answer in `errors`.
-
-    A short one may hold a question. But a program may have printed it, so any error that it holds is answered
-    as one.
-    """
-    text = log.lines.kept_text().rstrip() if log.is_short_paste else ""
-    if not 0 < len(text) <= LONGEST_QUESTION or errors.verdict == MatchVerdict.KNOWN:
-        return errors
-    clean_text = cleaned(text)
-    if any(failure.is_error for failure in log.failures) and not is_all_quoted(clean_text):
-        return _with_nearest(errors, clean_text, viewer, limit, as_of)
-    return answer(text, viewer, limit, as_of, lambda *_: errors)
-
-
-def _with_nearest(
+def with_nearest(
     errors: Answer, clean_text: str, viewer: Viewer, limit: int, as_of: datetime | None
 ) -> Answer:
     """If the error is not known, adds the bugs that share its words, after any that are similar."""
