@@ -10,10 +10,11 @@ from django.db import connection
 from kb.models import Bug
 from kb.models.history import PurgedSecret
 from kb.models.runs import SharedResult
+from kb.models.signals import secret_purged
 from kb.records import Record
 from kb.runs import sharing
 from kb.writing import Author, edit, store
-from kb.writing.purging import PurgeError, purge, secret_purged
+from kb.writing.purging import PurgeError, purge
 
 SECRET = "quokkaplumtreewombatpear"
 ADMIN = Author("admin-1", by_hand=True)
