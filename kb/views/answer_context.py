@@ -19,6 +19,7 @@ from kb.report.grouping import by_importance
 from kb.report.markdown import as_markdown
 from kb.search.lookup import match
 from kb.search.matches import Answer
+from kb.search.words.word_matches import WordsAnswer
 from kb.views.search import results_context
 
 # A browser becomes very slow when a text box holds more than this.
@@ -62,7 +63,9 @@ def answer_context(request: HttpRequest, answer: Answer, stated: Mapping[str, An
     return {
         "answer": answer,
         "report": report,
-        "results": results_context(request, "\n".join(answer.lines)) if report.total else None,
+        "results": results_context(request, answer)
+        if isinstance(answer, WordsAnswer) and report.total
+        else None,
         "failures": by_importance(report),
         "setup": setup,
         "line_count": len(answer.lines),

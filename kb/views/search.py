@@ -15,7 +15,7 @@ from kb.search.summaries import summaries_of
 from kb.search.words import prose
 from kb.search.words.highlighting import TITLE_LENGTH, Highlighter
 from kb.search.words.results import search
-from kb.search.words.word_matches import LONGEST_QUESTION
+from kb.search.words.word_matches import LONGEST_QUESTION, WordsAnswer
 from kb.views.browsing.lists import list_context
 
 _PAGE_SIZE = 20
@@ -52,17 +52,19 @@ def suggestions(request: HttpRequest) -> HttpResponse:
     return render(request, "search/suggestions.html", {"suggestions": found})
 
 
-def results_context(request: HttpRequest, words: str) -> dict[str, Any]:
-    """Returns the browse page's list for these words, with the filters and page that the address asks for."""
+def results_context(request: HttpRequest, answer: WordsAnswer) -> dict[str, Any]:
+    """Returns the browse page's list for an answer's words, with the address's filters and page."""
     asked = QueryDict(mutable=True)
     for name, values in request.GET.lists():
         if name in (*BugFilter.base_filters, "page"):
             asked.setlist(name, values)
-    asked["q"] = words = " ".join(words[:LONGEST_QUESTION].split())
+    asked["q"] = words = " ".join(" ".join(answer.lines)[:LONGEST_QUESTION].split())
     found = BugFilter(asked, request.user)
     if problems := found.problems:
         found = BugFilter(asked := QueryDict(urlencode({"q": words})), request.user)
         found.is_valid()
+    if answer.results.is_complete and answer.results.query.text == words:
+        found.results = answer.results  # A second search would find no more.
     context = list_context(found, asked, _PAGE_SIZE)
     in_use = [each for name, each in zip(found.in_use, context["in_use"], strict=True) if name != "q"]
     return context | {"problems": problems, "in_use": in_use}
