@@ -145,12 +145,13 @@ def open_regressions_for(viewer: Viewer) -> QuerySet[Regression]:
 
 
 def summaries(regressions: Iterable[Regression], viewer: Viewer) -> list[RegressionSummary]:
-    shown = {each.pk: each for each in regressions}
+    if not (shown := {each.pk: each for each in regressions}):
+        return []
     sightings = Sighting.objects.filter(regression__in=shown)
     totals = sightings.values_list("regression").annotate(
         Count("run", distinct=True), Count("person", distinct=True), Max("day")
     )
-    tested = standings({each.bug_id for each in shown.values()}, viewer) if shown else {}
+    tested = standings({each.bug_id for each in shown.values()}, viewer)
     found = {}
     for pk, runs, people, day in totals:
         regression = shown[pk]

@@ -69,9 +69,8 @@ class Statistics:
 def statistics_of(bug: Bug, viewer: Viewer, days: int) -> Statistics | None:
     """Returns the bug's frequencies over the last `days`, or None if it was never seen."""
     sightings = bug.sightings.visible_to(viewer)
-    in_time = sightings.values_list("day", flat=True)
-    first_seen, last_seen = in_time.order_by("day").first(), in_time.order_by("-day").first()
-    if not (first_seen and last_seen):
+    in_time = sightings.order_by("day").values_list("day", flat=True)
+    if not (first_seen := in_time.first()) or not (last_seen := in_time.last()):
         return None
     since = first_day(days)
     by_day = {since + timedelta(days=n): HitFrequency() for n in range(days)}

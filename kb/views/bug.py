@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from django.db.models.expressions import RawSQL
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -10,7 +11,9 @@ from kb.accounts.guards import visible_bug
 from kb.answers.customer_replies import customer_reply_about
 from kb.answers.details import details_of
 from kb.editing.symptom_warnings import unmatched_symptoms_note
+from kb.linked_pages import bug_path
 from kb.models import Bug, BugLink
+from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.report.schema import BugDetails
 
@@ -26,11 +29,11 @@ _FROM_THE_OTHER_SIDE: dict[str, str] = {
 
 
 class Relation(NamedTuple):
-    """A link as the page shows it. `bug` is None if the other bug is not in the base."""
+    """A link as the page shows it. If the other bug is not in the base, it has no `url`."""
 
     label: str
-    external_id: str
-    bug: Bug | None
+    name: str
+    url: str
     suggested: bool
 
 
@@ -71,11 +74,26 @@ def _depends_on_version(details: BugDetails) -> bool:
 
 
 def _relations(bug: Bug, viewer: Viewer) -> list[Relation]:
-    relations = []
-    for link in bug.links.visible_to(viewer).select_related("target").defer("target__body"):
-        relations.append(Relation(link.get_kind_display(), link.external_id, link.target, link.suggested))
-    for link in bug.incoming_links.visible_to(viewer).select_related("bug").defer("bug__body"):
-        relations.append(
-            Relation(_FROM_THE_OTHER_SIDE[link.kind], link.bug.external_id, link.bug, link.suggested)
-        )
+    relations = [
+        Relation(_Kind(kind).label, f"{name}: {title}", bug_path(pk), suggested)
+        if pk
+        else Relation(_Kind(kind).label, stated_name, "", suggested)
+        for kind, suggested, stated_name, pk, name, title in _own_links([bug.pk], viewer)
+    ]
+    for kind, suggested, pk, name, title in _incoming_links([bug.pk], viewer):
+        relations.append(Relation(_FROM_THE_OTHER_SIDE[kind], f"{name}: {title}", bug_path(pk), suggested))
     return list(dict.fromkeys(relations))
+
+
+@PreparedQuery
+def _own_links(ids: RawSQL, viewer: Viewer) -> Rows:
+    links = BugLink.objects.visible_to(viewer).filter(bug__in=ids)
+    return links.values_list(
+        "kind", "suggested", "external_id", "target", "target__external_id", "target__title"
+    )
+
+
+@PreparedQuery
+def _incoming_links(ids: RawSQL, viewer: Viewer) -> Rows:
+    links = BugLink.objects.visible_to(viewer).filter(target__in=ids)
+    return links.values_list("kind", "suggested", "bug", "bug__external_id", "bug__title")

@@ -49,7 +49,7 @@ def test_a_link_shows_from_both_ends(client, add_bug):
     duplicate = add_bug(id="B", title="The second", links=[{"kind": "duplicate_of", "id": "A"}])
     assert "This is a duplicate of" in client.get(duplicate.get_absolute_url()).text
     (relation,) = client.get(original.get_absolute_url()).context["relations"]
-    assert (relation.label, relation.bug) == ("Duplicated by", duplicate)
+    assert relation[:3] == ("Duplicated by", "B: The second", duplicate.get_absolute_url())
 
 
 def test_a_version_that_an_open_bug_plans_is_not_shown_as_fixed(client, add_bug):
