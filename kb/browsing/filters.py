@@ -20,6 +20,7 @@ from kb.models.visibility import Viewer
 from kb.search.words.results import Results, search
 from kb.search.words.word_matches import LONGEST_QUESTION
 from kb.verdicts import by_verdict
+from kb.verdicts.meanings import VersionMeaning
 from kb.verdicts.releases import ProductReleases
 
 SORTS = {
@@ -183,7 +184,7 @@ def known_issues(product: Product, version: str, platform: str, viewer: Viewer) 
     Raises UnclearVersionError.
     """
     releases = ProductReleases(product, viewer)
-    affected = by_verdict.affecting([by_verdict.VersionMeaning(releases.read(version), [releases.scheme])])
+    affected = by_verdict.affecting([VersionMeaning(releases.read(version), [releases.scheme])])
     listings = Listing.objects.visible_to(viewer).filter(
         affected, on_platform_named(platform), product=product
     )

@@ -23,7 +23,7 @@ from kb.models.catalog import NamedQuerySet
 from kb.models.verification import QaState
 from kb.models.visibility import Viewer
 from kb.verdicts.releases import ProductReleases, read_build
-from kb.verdicts.version_owners import has_several_products, products_having
+from kb.verdicts.version_owners import ProductIds, has_several_products, products_having
 from kb.versions import Version
 from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES, name_key
 from kb.versions.typed import UnclearVersionError, read_typed
@@ -102,6 +102,7 @@ class BugFilterForm(forms.Form):
     listings: QuerySet[Listing]
     viewer: Viewer
     releases: ProductReleases  # Of the chosen product, once the form is cleaned.
+    owners: dict[str, ProductIds]  # Likewise, the products that each version given alone can be of.
 
     def clean_product(self) -> Product | None:
         name = self.cleaned_data["product"]
@@ -157,7 +158,7 @@ class BugFilterForm(forms.Form):
         return self._choices("qa", {state: state for state in QaState.values}, ", ".join(QaState.values))
 
     def clean(self) -> None:
-        data = self.cleaned_data
+        data, self.owners = self.cleaned_data, {}
         typed = [data[name] for name in _VERSION_FINDERS if data.get(name)]
         if typed and "product" in data and not data["product"]:  # "OCP 4.11.1" names its product.
             named = map(products_with_bugs(self.viewer).named_in, typed)
@@ -181,8 +182,10 @@ class BugFilterForm(forms.Form):
             version = read_typed(text, known=named.values_list("text", flat=True).distinct())
         except UnclearVersionError as error:
             raise forms.ValidationError(str(error)) from error
-        if has_several_products(self.viewer) and not products_having(version.text, self.viewer):
-            refuse("No product has a version like “%(value)s” on record. Choose the product too.", text)
+        if has_several_products(self.viewer):
+            self.owners[version.text] = products_having(version.text, self.viewer) or refuse(
+                "No product has a version like “%(value)s” on record. Choose the product too.", text
+            )
         return version
 
     def _column_values(self, column: str) -> list[str]:

@@ -16,7 +16,8 @@ from kb.models import Platform
 from kb.models.browsing import Listing
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
-from kb.verdicts.by_verdict import MET_AFTERWARDS, UpgradeEffect, VersionMeaning
+from kb.verdicts.by_verdict import MET_AFTERWARDS, UpgradeEffect
+from kb.verdicts.meanings import VersionMeaning
 from kb.verdicts.releases import ProductReleases
 from kb.versions import Version
 from kb.versions.verdict import KNOWN_ISSUE, Exposure

@@ -33,7 +33,7 @@ def _ids_between(found: BugFilter, start: int, stop: int) -> list[int]:
     if found.results and found.is_ranked:
         # The ranked bugs come first, so where they fill the page, nothing needs sorting.
         ranked = ranked_ids(found.results)
-        passing = set(bug_ids_of(found.qs.filter(bug__in=listed(ranked))))
+        passing = set(bug_ids_of(found.without(["q"]).filter(bug__in=listed(ranked))))
         if len(passing) >= stop:
             return [bug_id for bug_id in ranked if bug_id in passing][start:stop]
     return list(bug_ids_of(found.ordered())[start:stop])

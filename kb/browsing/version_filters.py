@@ -8,11 +8,11 @@ from django.db.models import Case, Q
 from kb.browsing.conditions import of_bugs
 from kb.browsing.forms import BugFilterForm
 from kb.browsing.repeats import without_listed_repeats
-from kb.models import BugErratum
+from kb.models import BugErratum, Product
 from kb.models.browsing import ListingQuerySet
 from kb.models.visibility import Viewer
 from kb.verdicts import by_verdict
-from kb.verdicts.version_owners import has_several_products, products_having
+from kb.verdicts.meanings import VersionMeaning, meanings_of
 from kb.versions import Version
 from kb.versions.verdict import KNOWN_ISSUE
 
@@ -48,11 +48,10 @@ class VersionFilters:
 
     def _of_its_products(self, name: str) -> Q:
         """Selects the products that a version given alone can be of, and the bugs that have no product."""
-        if "product" in self.chosen or not has_several_products(self.viewer):
+        if not (owners := self.form.owners.get(self.chosen[name].text)):
             return Q()
-        return Q(product__in=sorted(filter(None, products_having(self.chosen[name].text, self.viewer)))) | Q(
-            product=None
-        )
+        # Given the products to keep, SQLite would read each of them whole.
+        return ~Q(product__in=sorted({*Product.objects.values_list("pk", flat=True)} - owners))
 
     def with_certainty(self, listings: Listings, name: str, wanted: list[str]) -> Listings:
         places = [place for place, each in enumerate(KNOWN_ISSUE) if each in wanted]
@@ -72,10 +71,10 @@ class VersionFilters:
         return None
 
     @cached_property
-    def _meanings(self) -> dict[str, list[by_verdict.VersionMeaning]]:
+    def _meanings(self) -> dict[str, list[VersionMeaning]]:
         """What each version means in every product, since those that are not chosen are counted too."""
         versions = {name: each for name, each in self.chosen.items() if isinstance(each, Version)}
-        return {name: by_verdict.meanings_of(each.text, self.viewer) for name, each in versions.items()}
+        return {name: meanings_of(each.text, self.viewer) for name, each in versions.items()}
 
     def fixed_by(self, listings: Listings, name: str, version: Version) -> Listings:
         return listings.filter(self._is_fixed)

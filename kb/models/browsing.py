@@ -4,13 +4,15 @@ import secrets
 from collections.abc import Iterable
 from typing import Self
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
 from kb.models.bugs import Bug
 from kb.models.catalog import NamedQuerySet, Product
 from kb.models.fixes import Erratum
-from kb.models.visibility import Viewer, sees_restricted
+from kb.models.prepared import FixedQuery, Rows
+from kb.models.visibility import Operator, Viewer, sees_restricted
 
 _FLAGS = ("for_insiders", "for_public", "is_repeat")
 _CODES = ("state_code", "component_code", "platforms_code")
@@ -149,9 +151,20 @@ def products_with_bugs(viewer: Viewer) -> NamedQuerySet[Product]:
 
 def products_on_record(viewer: Viewer) -> NamedQuerySet[Product]:
     """Returns the products that have bugs, and those whose releases ship errata for the bugs of others."""
+    return Product.objects.filter(pk__in=[pk for (pk,) in _IDS_ON_RECORD[sees_restricted(viewer)]()])
+
+
+def _ids_on_record(viewer: Viewer) -> Rows:
     bugs = Listing.objects.visible_to(viewer).filter(product=OuterRef("pk"))
     errata = Erratum.objects.visible_to(viewer).filter(release__product=OuterRef("pk"))
-    return Product.objects.filter(Exists(bugs) | Exists(errata))
+    return Product.objects.filter(Exists(bugs) | Exists(errata)).values_list("pk")
+
+
+# Most lists ask, and the ORM takes far longer to build this query than the database to answer it.
+_IDS_ON_RECORD = {
+    True: FixedQuery(lambda: _ids_on_record(Operator())),
+    False: FixedQuery(lambda: _ids_on_record(AnonymousUser())),
+}
 
 
 class VersionSpan(models.Model):

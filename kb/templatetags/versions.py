@@ -1,6 +1,7 @@
 """What a page says about a bug's versions, and about upgrades."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -103,6 +104,11 @@ def verdict_badge(verdict: Verdict) -> SafeString:
         label = "Affects some releases" if verdict.in_part else "Depends on configuration"
         colour = tone(Status.AFFECTED) if verdict.in_part else "warn"
     is_inferred = verdict.in_part == Exposure.INFERRED if verdict.in_part else verdict.inferred
+    return _badge(label, colour, is_inferred)
+
+
+@lru_cache
+def _badge(label: str, colour: str, is_inferred: bool) -> SafeString:
     return format_html('<span class="badge {}{}">{}</span>', colour, " inferred" * is_inferred, label)
 
 

@@ -2,5 +2,5 @@
 
 When a bug is written, `evidence_reader` gathers its family's evidence, and `version_records` stores that with
 its spans. `stored` then gives a few bugs' verdicts for a page, and `by_verdict` filters whole lists by the
-spans. `releases` says what a typed version means for one product.
+spans. `releases` says what a typed version means for one product, and `meanings` for each of them.
 """

@@ -1,22 +1,18 @@
 """Conditions on listings that select bugs by their verdict, read from the stored spans."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from enum import StrEnum
-from typing import NamedTuple
 
 from django.core.exceptions import EmptyResultSet
 from django.db.models import Case, Exists, OuterRef, Q, When
 from django.db.models.expressions import RawSQL
 
-from kb.models import Product
-from kb.models.browsing import Listing, NamedVersion, VersionSpan
-from kb.models.catalog import scheme_of
+from kb.models.browsing import NamedVersion, VersionSpan
 from kb.models.prepared import listed
-from kb.models.visibility import Viewer
+from kb.verdicts.meanings import VersionMeaning
 from kb.verdicts.releases import ProductReleases, bounds_of_release
 from kb.verdicts.version_records import lane_name
-from kb.versions import Scheme, Version, parse
+from kb.versions import Version
 from kb.versions.spans import BRANCHES, RELEASES, SEVERAL_BRANCHES
 from kb.versions.verdict import KNOWN_ISSUE, Exposure
 
@@ -35,48 +31,7 @@ class UpgradeEffect(StrEnum):
 MET_AFTERWARDS = (UpgradeEffect.NEW, UpgradeEffect.REMAINS)
 
 
-class VersionMeaning(NamedTuple):
-    """One meaning of a typed version, with the schemes and the listings for which it holds."""
-
-    version: Version
-    schemes: list[str]
-    listings: Q = Q()
-
-
 Selector = Callable[[Collection[VersionMeaning], Collection[Exposure]], Q]
-
-
-def meanings_of(text: str, viewer: Viewer) -> list[VersionMeaning]:
-    """What a typed version means to each product. To one, 3.2 is a branch, and to another a release."""
-    schemes: dict[tuple[Version, bool], list[str]] = defaultdict(list)
-    for scheme in Scheme:
-        if (version := parse(text, scheme)) and not version.is_wide:
-            schemes[version, version.may_be_release].append(scheme)
-    meanings = []
-    for (version, may_be_release), alike in schemes.items():
-        if may_be_release and (released := _having_release(version, viewer)):
-            meanings += [
-                VersionMeaning(version.release, alike, released),
-                VersionMeaning(version, alike, ~released),
-            ]
-        else:
-            meanings.append(VersionMeaning(version, alike))
-    return meanings
-
-
-def _having_release(version: Version, viewer: Viewer) -> Q:
-    """The listings of the products in which a version such as 3.2 is a release, and not a branch."""
-    naming = NamedVersion.objects.filter(key__in=[version.key, version.release.key]).values("record")
-    ids = set(
-        Listing.objects.visible_to(viewer)
-        .filter(record__in=naming)
-        .values_list("product", flat=True)
-        .distinct()
-    )
-    named = Product.objects.filter(Q(pk__in=ids - {None}) | Q(releases__version=version.text)).distinct()
-    products = [each for each in (*named, None) if not scheme_of(each)]
-    having = [each for each in products if ProductReleases(each, viewer).is_release(version)]
-    return Q(*(Q(product=product) for product in having), _connector=Q.OR)
 
 
 def affecting(meanings: Collection[VersionMeaning], exposures: Collection[Exposure] = KNOWN_ISSUE) -> Q:

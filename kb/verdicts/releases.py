@@ -8,12 +8,14 @@ from operator import attrgetter
 from string import ascii_lowercase
 
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from django.utils.timezone import localdate
 
 from kb.models import Product, Release
 from kb.models.browsing import Listing, ListingQuerySet, NamedVersion
 from kb.models.catalog import scheme_of
+from kb.models.prepared import PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.verdicts.cached_counts import cached
 from kb.versions import Version, parse
@@ -73,9 +75,8 @@ class ProductReleases:
         """A release with no date of its own came out with its first erratum."""
         if not self.product:
             return NO_DATES
-        releases = self.product.releases.annotate(day=Coalesce("released", Min("errata__issued")))
         days = (
-            (parse(text, self.scheme), day) for text, day in releases.values_list("version", "day") if day
+            (parse(text, self.scheme), day) for text, day in _release_days([self.product.pk], self.viewer)
         )
         return ReleaseDates({version: day for version, day in days if version})
 
@@ -126,7 +127,7 @@ class ProductReleases:
         # Many records name each version, so each is looked up once, until one of this product is found.
         columns = ("text", "ships_fix", "is_only_planned")
         one_of_each = named.values(*columns).annotate(first=Min("pk")).values("first")
-        alike = NamedVersion.objects.filter(**{column: OuterRef(column) for column in columns})
+        alike = named.filter(**{column: OuterRef(column) for column in columns})
         own = alike.filter(Exists(self.listings.filter(record=OuterRef("record"))))
         rows = cached(
             NamedVersion.objects.filter(Exists(own), pk__in=one_of_each).values_list(*columns), sorted
@@ -137,6 +138,14 @@ class ProductReleases:
 
     def _spellings(self) -> Iterator[str]:
         yield from (mention.version.text for mention in self._named)
+
+
+@PreparedQuery
+def _release_days(product_ids: RawSQL, viewer: Viewer) -> Rows:
+    releases = Release.objects.filter(product__in=product_ids).annotate(
+        day=Coalesce("released", Min("errata__issued"))
+    )
+    return releases.filter(day__isnull=False).values_list("version", "day")
 
 
 def bounds_of_release(version: Version) -> tuple[Version, Version]:

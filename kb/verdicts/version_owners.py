@@ -26,30 +26,31 @@ def has_several_products(viewer: Viewer) -> bool:
 
 def products_having(version: str, viewer: Viewer) -> ProductIds:
     """The products that have this version's branch on record or, if none has, its first number."""
-    on_branch, on_major = _products_near(version, viewer)
-    return on_branch or on_major
+    return _products_on_branch(version, viewer) or _products_on_major(version, viewer)
 
 
 def owner_among(products: Collection[Product], version: str, viewer: Viewer) -> Product | None:
     """The one of these products that the version is of. It is None if that is another's, or unclear."""
-    on_branch, on_major = _products_near(version, viewer)
-    fitting = (
-        [each for each in products if each.pk in on_branch]
-        or [each for each in products if each.pk in on_major]
-        or ([] if on_major - {None} else list(products))
-    )
+    on_branch = _products_on_branch(version, viewer)
+    if not (fitting := [each for each in products if each.pk in on_branch]):
+        on_major = _products_on_major(version, viewer)
+        fitting = [each for each in products if each.pk in on_major or not on_major - {None}]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _products_near(text: str, viewer: Viewer) -> tuple[ProductIds, ProductIds]:
-    """The products that have the version's branch, and those that have its first number."""
+def _products_on_branch(text: str, viewer: Viewer) -> ProductIds:
     if not (version := parse(plain_spelling(text, None))):
-        return frozenset(), frozenset()
-    branch = version.branch
-    major = branch._replace(minor=0)
-    return (
-        _products_between(branch, branch.following, f"{branch}.", viewer),
-        _products_between(major, major._replace(major=major.major + 1), str(major).removesuffix("0"), viewer),
+        return frozenset()
+    return _products_between(version.branch, version.branch.following, f"{version.branch}.", viewer)
+
+
+def _products_on_major(text: str, viewer: Viewer) -> ProductIds:
+    """The products that have the version's first number. Finding them may read most of the listings."""
+    if not (version := parse(plain_spelling(text, None))):
+        return frozenset()
+    major = version.branch._replace(minor=0)
+    return _products_between(
+        major, major._replace(major=major.major + 1), str(major).removesuffix("0"), viewer
     )
 
 

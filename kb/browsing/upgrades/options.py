@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from kb.browsing.vocabulary import severity_rank
 from kb.models.browsing import Listing
-from kb.verdicts.by_verdict import VersionMeaning, affecting, lacking_lane
+from kb.verdicts.by_verdict import affecting, lacking_lane
 from kb.verdicts.cached_counts import cached, cached_count
+from kb.verdicts.meanings import VersionMeaning
 from kb.verdicts.releases import ProductReleases
 from kb.verdicts.version_records import lane_name
 from kb.versions import Version

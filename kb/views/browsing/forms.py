@@ -1,14 +1,19 @@
 """The questions that the release pages ask."""
 
+from collections import Counter
+
 from django import forms
-from django.db.models import Count, QuerySet
+from django.db.models import Case, IntegerField, QuerySet, When
+from django.db.models.functions import Coalesce
 from django.http import QueryDict
 
 from kb.browsing.forms import find_platform, find_product, find_upgrade_target, find_version
 from kb.browsing.platforms import platforms_with_bugs
+from kb.browsing.scans import scan
 from kb.models import Product
 from kb.models.browsing import Listing, products_on_record
 from kb.models.visibility import Viewer
+from kb.verdicts.cached_counts import cached
 from kb.verdicts.releases import ProductReleases
 from kb.versions import Version
 from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES
@@ -17,6 +22,13 @@ from kb.versions.names import EVERY_PLATFORM, USUAL_PLATFORM_NAMES
 def _version_field(label: str, **attributes: object) -> forms.CharField:
     attributes |= {"list": "known-versions", "autocomplete": "off", "size": 14}
     return forms.CharField(label=label, max_length=200, required=False, widget=forms.TextInput(attributes))
+
+
+def _count_bugs_with_versions(listings: QuerySet[Listing]) -> dict[int, int]:
+    """Returns, for each product with bugs, how many of them were seen in some version."""
+    product = Coalesce("product", 0, output_field=IntegerField())
+    products, has_version = scan(listings, product, Case(When(first_seen=None, then=0), default=1))
+    return dict.fromkeys(products.tolist(), 0) | Counter(products[has_version == 1].tolist())
 
 
 class ProductForm(forms.Form):
@@ -36,9 +48,7 @@ class ProductForm(forms.Form):
         self.releases = ProductReleases(product, viewer)
 
     def _usual(self, products: QuerySet[Product]) -> Product | None:
-        counts = dict(
-            Listing.objects.visible_to(self.viewer).values_list("product").annotate(Count("first_seen"))
-        )
+        counts = cached(Listing.objects.visible_to(self.viewer), _count_bugs_with_versions)
         return max(products, key=lambda each: counts.get(each.pk, -1), default=None)
 
     def clean_product(self) -> Product | None:
