@@ -1,8 +1,8 @@
 """Decides who may read the bugs of a tracker's file that cannot say which of them are private.
 
 Such a file looks the same whether it came from a public project or a private one. Guessing "public" could
-leak it, and guessing "restricted" could not be undone by importing it again. So where other people read the
-base, the person who imports must say.
+leak it, and guessing "restricted" could not be undone by importing it again. So where anyone can read the
+base without an account, the person who imports must say.
 """
 
 from collections.abc import Iterable, Iterator
@@ -40,6 +40,6 @@ def with_readers(
             is_refused = True
             yield Refusal(
                 file,
-                "It does not say which bugs and comments are private, and others can read this base. "
+                "It does not say which bugs and comments are private, and anyone can read this base. "
                 "Add --unmarked public or --unmarked restricted.",
             )

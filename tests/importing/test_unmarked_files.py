@@ -1,4 +1,4 @@
-"""A tracker's file that cannot say what is private reaches other readers only when someone says that it may."""
+"""A tracker's file that cannot say what is private reaches strangers only when someone says that it may."""
 
 import json
 
@@ -38,8 +38,8 @@ def restrictions():
 
 
 @pytest.mark.parametrize("kind", UNMARKED)
-def test_on_a_shared_base_the_command_must_be_told(kind, load, settings):
-    settings.EXPOSED = True
+def test_on_a_public_base_the_command_must_be_told(kind, load, settings):
+    settings.PUBLIC = True
     refused = load(UNMARKED[kind])
     assert (refused.failed, refused.err.count("--unmarked public"), restrictions()) == (True, 1, set())
     assert not load(UNMARKED[kind], "--unmarked", "restricted").failed
@@ -55,8 +55,8 @@ def test_a_file_that_can_tell_is_believed(kind, load, settings):
 
 
 @pytest.mark.parametrize(("is_public", "options"), [(False, ()), (True, ("--unmarked", "public"))])
-def test_it_is_public_on_a_local_base_or_when_told(is_public, options, load, settings):
-    settings.PUBLIC = is_public
+def test_it_is_public_behind_a_sign_in_or_when_told(is_public, options, load, settings):
+    settings.EXPOSED, settings.PUBLIC = True, is_public
     load(BUGZILLA_CSV, *options)
     assert restrictions() == {False}
 
@@ -71,7 +71,7 @@ def test_a_client_knows_what_is_private(kind, serve):
 
 
 @pytest.mark.parametrize("readers", ["public", "restricted"])
-def test_on_a_shared_base_the_preview_asks(readers, client_of, settings):
+def test_on_a_public_base_the_preview_asks(readers, client_of, settings):
     settings.PUBLIC = True
     editor = client_of("editor")
     preview = editor.post("/import/", {"text": BUGZILLA_CSV})
@@ -81,3 +81,11 @@ def test_on_a_shared_base_the_preview_asks(readers, client_of, settings):
     assert restrictions() == set()
     save(editor, preview, unmarked=readers)
     assert restrictions() == {readers == "restricted"}
+
+
+def test_behind_a_sign_in_the_preview_offers_the_choice(client_of):
+    editor = client_of("editor")
+    preview = editor.post("/import/", {"text": BUGZILLA_CSV})
+    assert preview.context["form"]["unmarked"].value() == "public"
+    save(editor, preview, unmarked="restricted")
+    assert restrictions() == {True}

@@ -51,7 +51,7 @@ class Command(BaseCommand):
             type=Readers,
             choices=list(Readers),
             help="who may read a tracker's bugs whose file does not say what is private; "
-            "needed with KB_URL or KB_PUBLIC",
+            "needed with KB_PUBLIC",
         )
         parser.add_argument(
             "--column",
@@ -73,8 +73,7 @@ class Command(BaseCommand):
             replaces=lambda clash: options["replace"],
         )
         entries = self._entries(options["locations"], options["tracker"], dict(options["column"]))
-        is_shared = settings.EXPOSED or settings.PUBLIC
-        entries = with_readers(entries, options["unmarked"] or (None if is_shared else Readers.PUBLIC))
+        entries = with_readers(entries, options["unmarked"] or (None if settings.PUBLIC else Readers.PUBLIC))
         has_clashes, reported = False, time.monotonic()
         for number, result in enumerate(importer.run(entries)):
             if not isinstance(result, Imported):

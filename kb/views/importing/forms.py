@@ -2,6 +2,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.forms.utils import pretty_name
 from django.http import QueryDict
 
@@ -113,8 +114,7 @@ class ChoicesForm(forms.Form):
         error_messages={"required": "Choose who may read these bugs."},
     )
 
-    def __init__(self, pending: PendingImport, data: QueryDict | None = None, *, is_shared: bool) -> None:
-        """`is_shared` says whether people on other machines can read the base."""
+    def __init__(self, pending: PendingImport, data: QueryDict | None = None) -> None:
         self._pending = pending
         self._labels = {
             f"column_{place}": label for place, label in enumerate(list(pending.columns)[:_MOST_COLUMNS])
@@ -125,10 +125,11 @@ class ChoicesForm(forms.Form):
             None if data is None else shown | data.dict(),
             initial=shown | {"replaces": pending.choices.replaces},
         )
-        if not (is_shared and pending.has_unmarked):
+        if not pending.has_unmarked:
             del self.fields["unmarked"]
-        elif data is not None and "again" in data:
-            self.fields["unmarked"].required = False
+        else:
+            self.fields["unmarked"].required = settings.PUBLIC and "again" not in (data or {})
+            self.initial["unmarked"] = None if settings.PUBLIC else Readers.PUBLIC.value
         for name, label in self._labels.items():
             fields = dict.fromkeys(("", *FIELDS, shown[name]))
             choices = [(each, _FIELD_LABELS.get(each) or pretty_name(each)) for each in fields]

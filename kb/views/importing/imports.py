@@ -1,6 +1,5 @@
 from collections.abc import Collection
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -12,7 +11,6 @@ from kb.accounts.guards import UserRequest, needs
 from kb.importing import preview
 from kb.models import Bug
 from kb.sources.entries import SourceError
-from kb.views.access import is_exposed
 from kb.views.importing.forms import ChoicesForm, ImportForm
 from kb.writing import Outcome
 
@@ -40,10 +38,6 @@ def start(request: UserRequest) -> HttpResponse:
     return render(request, "importing/start.html", {"form": form}, status=400 if form.errors else 200)
 
 
-def _is_shared(request: UserRequest) -> bool:
-    return settings.PUBLIC or is_exposed(request)
-
-
 def _show(
     request: UserRequest,
     outcomes: preview.ImportResults,
@@ -68,7 +62,7 @@ def _show(
         "warned": [each for each in outcomes.imported if each.warnings][:_LISTED],
         "clashes": outcomes.clashes[:_LISTED],
         "unread": [label for label, field in pending.columns.items() if not field],
-        "form": form or ChoicesForm(pending, is_shared=_is_shared(request)),
+        "form": form or ChoicesForm(pending),
         "parcel": pending.signed_for(request.user),
     }
     return render(request, "importing/preview.html", context, status=400 if form else 200)
@@ -83,7 +77,7 @@ def finish(request: UserRequest) -> HttpResponse:
     accepted = request.POST.getlist("merge")
     try:
         pending = preview.PendingImport.opened(request.POST.get("parcel", ""), request.user)
-        form = ChoicesForm(pending, request.POST, is_shared=_is_shared(request))
+        form = ChoicesForm(pending, request.POST)
         if not form.is_valid() or form.choices != pending.choices or "again" in request.POST:
             return _preview_again(request, pending, form, pending.offers.difference(accepted))
         outcomes = preview.save(pending, accepted, form.readers, request.user)
