@@ -1,7 +1,7 @@
 """How a product's bugs spread over its platforms and releases."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -86,9 +86,7 @@ def _counts(
         known[reach] += (counts := bugs.count(numbers_in(records)))
         if exposure == Exposure.INFERRED:
             inferred[reach] += counts
-    return [
-        (bugs.by_platform(each), bugs.by_platform(part)) for each, part in zip(known, inferred, strict=True)
-    ]
+    return list(zip(bugs.by_platform(known), bugs.by_platform(inferred), strict=True))
 
 
 class _BugsByRecord:
@@ -110,9 +108,11 @@ class _BugsByRecord:
         positions = np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())
         return np.bincount(self._places[positions], minlength=len(self.platforms))
 
-    def by_platform(self, counts: Numbers) -> Counts:
-        totals: Counts = Counter()
-        for place in np.flatnonzero(counts):
-            for pk in (None, *self.platforms[place]):
-                totals[pk] += counts.item(place)
-        return totals
+    def by_platform(self, counts: Numbers) -> list[Counts]:
+        """Adds up each row of counts, which is by set of `platforms`, for each single platform."""
+        places = defaultdict(list)
+        for place, platform_ids in enumerate(self.platforms):
+            for pk in (None, *platform_ids):
+                places[pk].append(place)
+        totals = {pk: counts[:, own].sum(axis=1).tolist() for pk, own in places.items()}
+        return [Counter({pk: each[row] for pk, each in totals.items()}) for row in range(len(counts))]

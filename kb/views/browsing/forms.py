@@ -1,7 +1,6 @@
 """The questions that the release pages ask."""
 
-from collections import Counter
-
+import numpy as np
 from django import forms
 from django.db.models import Case, IntegerField, QuerySet, When
 from django.db.models.functions import Coalesce
@@ -28,7 +27,8 @@ def _count_bugs_with_versions(listings: QuerySet[Listing]) -> dict[int, int]:
     """Returns, for each product with bugs, how many of them were seen in some version."""
     product = Coalesce("product", 0, output_field=IntegerField())
     products, has_version = scan(listings, product, Case(When(first_seen=None, then=0), default=1))
-    return dict.fromkeys(products.tolist(), 0) | Counter(products[has_version == 1].tolist())
+    counts = np.bincount(products, has_version)
+    return {pk: int(counts[pk]) for pk in np.unique(products).tolist()}
 
 
 class ProductForm(forms.Form):
