@@ -23,8 +23,8 @@ from kb.writing.reconciling import cleaned
 _FEW_BATCHES = 2
 # The one writer cannot keep up with more.
 _MOST_PROCESSES = 3
-# The pool queues a few batches for its processes, and only those beyond them can be taken back.
-_SPARE_BATCHES = 3
+# This many batches are read beyond those that the pool has, for this process to prepare while it would wait.
+_SPARE_BATCHES = 2
 
 
 class Preparation(NamedTuple):
@@ -50,28 +50,75 @@ def storable(record: Record, stored: Record | None) -> Record:
 class _Pending:
     """A batch that a process of the pool prepares, unless this process has time to do it first."""
 
-    def __init__(self, batch: Batch, pool: Executor | None) -> None:
+    def __init__(self, batch: Batch) -> None:
         self.batch, self._job = batch, _job_for(batch)
         self._future: Future[Preparation] | None = None
         self._prepared_here: Preparation | None = None
-        if pool:
-            with suppress(BrokenExecutor):
-                self._future = pool.submit(_prepare, self._job)
+
+    @property
+    def is_started(self) -> bool:
+        return bool(self._future or self._prepared_here)
 
     @property
     def is_with_the_pool(self) -> bool:
         return bool(self._future and not self._future.done())
 
-    def take_over(self) -> None:
-        if self._future and not self._future.done() and self._future.cancel():
-            self._prepared_here = _prepare(self._job)
+    def hand_to(self, pool: Executor) -> None:
+        with suppress(BrokenExecutor):
+            self._future = pool.submit(_prepare, self._job)
+
+    def prepare_here(self) -> None:
+        self._prepared_here = _prepare(self._job)
 
     def preparation(self) -> Preparation:
         """If a process of the pool has died, the work is done here."""
-        if self._future and not self._prepared_here:
+        if self._future:
             with suppress(BrokenExecutor):
                 return self._future.result()
         return self._prepared_here or _prepare(self._job)
+
+
+class _Backlog:
+    """The batches that have been read and not yet stored, in order.
+
+    The pool gets only as many as keep it busy, and none is taken back: in Python 3.11, a cancelled future
+    leaves the later ones waiting for ever if a process dies.
+    """
+
+    def __init__(self, first: Batch, pool: Executor, processes: int) -> None:
+        # This process prepares the first batch itself, while the others start.
+        self._next: _Pending | None = _Pending(first)
+        self._later: deque[_Pending] = deque()
+        self._pool, self._most_with_the_pool = pool, 2 * processes + 1
+
+    def __bool__(self) -> bool:
+        return self._next is not None
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._later) >= self._most_with_the_pool + _SPARE_BATCHES
+
+    def add(self, batch: Batch) -> None:
+        self._later.append(_Pending(batch))
+        self._keep_pool_busy()
+
+    def take_next(self) -> tuple[Batch, Preparation]:
+        """Instead of waiting for the next batch, this process prepares those furthest back."""
+        assert self._next
+        for later in reversed(self._later):
+            if self._next.is_with_the_pool and not later.is_started:
+                later.prepare_here()
+                self._keep_pool_busy()
+        result = self._next.batch, self._next.preparation()
+        self._keep_pool_busy()
+        self._next = self._later.popleft() if self._later else None
+        return result
+
+    def _keep_pool_busy(self) -> None:
+        busy = sum(each.is_with_the_pool for each in (self._next, *self._later) if each)
+        unstarted = (each for each in self._later if not each.is_started)
+        for each in islice(unstarted, self._most_with_the_pool - busy):
+            each.hand_to(self._pool)
 
 
 def prepared(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Preparation]]:
@@ -83,23 +130,13 @@ def prepared(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Preparation]]:
         yield from ((batch, _prepare(_job_for(batch))) for batch in chain(first, remaining))
         return
     with process_pool(processes) as pool:
-        # This process prepares the first batch itself, while the others start.
-        waiting = deque([_Pending(first[0], None)])
+        backlog = _Backlog(first[0], pool, processes)
         for batch in chain(first[1:], remaining):
-            waiting.append(_Pending(batch, pool))
-            if len(waiting) > 2 * processes + _SPARE_BATCHES:
-                yield _next_of(waiting)
-        while waiting:
-            yield _next_of(waiting)
-
-
-def _next_of(waiting: deque[_Pending]) -> tuple[Batch, Preparation]:
-    """Instead of waiting for the next batch, this process prepares those that the pool would reach last."""
-    head = waiting.popleft()
-    for later in reversed(waiting):
-        if head.is_with_the_pool:
-            later.take_over()
-    return head.batch, head.preparation()
+            backlog.add(batch)
+            if backlog.is_full:
+                yield backlog.take_next()
+        while backlog:
+            yield backlog.take_next()
 
 
 def _job_for(batch: Batch) -> _Job:

@@ -257,7 +257,7 @@ def test_other_processes_change_no_result(is_killed, load, command, monkeypatch)
         for child in multiprocessing.active_children() if is_killed else ():
             child.kill()
         future = pending._future
-        used.append(future and not future.cancelled() and not future.exception())
+        used.append(future and not future.exception())
         return prepare(pending)
 
     monkeypatch.setattr(batching, "_BATCH_COUNT", 1)
