@@ -10,8 +10,7 @@ from django.utils import timezone
 from kb.batches import batched
 from kb.importing.sync_reader import SyncReader
 from kb.importing.unreachable_bugs import withheld_among
-from kb.models import AffectedVersion, Bug, BugLink
-from kb.models.locking import one_writer
+from kb.models import AffectedVersion, Bug
 from kb.models.signals import sync_failed
 from kb.models.trackers import Tracker
 from kb.redaction.redact import redact
@@ -20,7 +19,7 @@ from kb.sources.entries import MALFORMED, SourceError, cause_of
 from kb.sources.fetch_errors import DeniedError, FetchError
 from kb.sources.http import Http
 from kb.sources.kinds import synced_kinds
-from kb.writing import derived
+from kb.writing.refiling import refile
 
 _BUGS_BETWEEN_CHECKPOINTS = 25
 _RETRIED_EACH_RUN = 100
@@ -53,23 +52,11 @@ def _connected_client(tracker: Tracker) -> Client:
     client = synced_kinds()[tracker.kind].client(Http(tracker.address, tracker.token), tracker.query)
     client.connect()
     if client.site.name != tracker.site:
-        _refile_bugs(tracker, client.site.name)
+        # Under their old name, the bugs would all come in again. Atlassian's gateway serves many sites under
+        # one host, so a bug's address tells whose it is.
+        refile(Bug.objects.filter(url__startswith=f"{tracker.address}/"), tracker.site, client.site.name)
     tracker.note(site_name=client.site.name)
     return client
-
-
-def _refile_bugs(tracker: Tracker, site_name: str) -> None:
-    """Files the tracker's bugs under the name that its server gives, or they would all come in again.
-
-    Atlassian's gateway serves many sites under one host, so a bug's address tells whose it is.
-    """
-    bugs = Bug.objects.filter(tracker=tracker.site, url__startswith=f"{tracker.address}/")
-    taken = Bug.objects.filter(tracker=site_name).values("external_id")
-    for bug_ids in batched(list(bugs.exclude(external_id__in=taken).values_list("pk", flat=True))):
-        with one_writer():
-            Bug.objects.filter(pk__in=bug_ids).update(tracker=site_name)
-            BugLink.objects.filter(bug__in=bug_ids, tracker=tracker.site).update(tracker=site_name)
-            derived.refresh(bug_ids)
 
 
 class _Run:

@@ -10,7 +10,7 @@ from kb.models import Bug, Comment, Erratum
 from kb.models.trackers import SyncItem, Tracker
 from kb.records import Record
 from kb.sources.jira import client as jira
-from kb.writing import Author, edit, store
+from kb.writing import Author, edit, merge, store
 from tests.importing.trackers import Bugzilla, Discourse, FakeTracker, GitHub, GitLab, Jira, JiraCloud
 from tests.stored import record_of
 
@@ -313,6 +313,19 @@ def test_bugs_that_were_filed_under_the_gateway_move_to_the_site(serve, command,
     other = add_bug(id="WID-2", tracker=gateway, url=f"{server.origin}/ex/jira/0ther/browse/WID-2")
     assert command("sync").out == "widget: Bugs: 1 updated.\n"
     assert dict(Bug.objects.values_list("pk", "tracker")) == {ours.pk: "acme.example.com", other.pk: gateway}
+
+
+def test_bug_that_was_merged_under_the_gateway_does_not_come_back(serve, command, add_bug):
+    server = serve(JiraCloud)
+    server.change(1, 2)
+    Tracker.objects.update(address=(address := f"{server.origin}/ex/jira/c10d"))
+    gateway = Tracker.objects.get().site
+    kept, absorbed = (
+        add_bug(id=key, tracker=gateway, url=f"{address}/browse/{key}") for key in ("WID-1", "WID-2")
+    )
+    merge(kept, absorbed, Author("editor-1"))
+    assert not command("sync").failed
+    assert list(Bug.objects.values_list("pk", "tracker")) == [(kept.pk, "acme.example.com")]
 
 
 def failing_on(pattern):
