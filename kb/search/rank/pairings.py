@@ -11,7 +11,8 @@ from kb.logs.terms import Words
 from kb.search.base import Base
 from kb.search.paste import Passage, Paste
 from kb.search.rank import stored_texts
-from kb.search.rank.ranking import Candidates, Ranking
+from kb.search.rank.candidates import Candidates
+from kb.search.rank.ranking import Ranking
 from kb.search.rank.retrieval import retrieve
 
 _LEAST_LIKENESS = 0.1

@@ -27,7 +27,7 @@ from kb.search.index.profiles import (
     SymptomText,
     profiles_of,
 )
-from kb.search.rank.ranking import StoredProfile
+from kb.search.rank.candidates import StoredProfile
 
 PartKey = tuple[int, int]  # A bug's id, and the number of a part of its profile.
 
