@@ -20,7 +20,7 @@ from kb.verdicts.stored import read_evidence
 from kb.versions import in_order
 
 
-class _Listed(NamedTuple):
+class _BugOnPlatform(NamedTuple):
     """A row of `_listings`. A bug has one for each of its platforms."""
 
     bug_id: int
@@ -41,7 +41,7 @@ def details_of(bugs: Collection[Bug], viewer: Viewer) -> dict[int, BugDetails]:
     """
     if not bugs:
         return {}
-    listings = [_Listed(*row) for row in _listings([bug.pk for bug in bugs], viewer)]
+    listings = [_BugOnPlatform(*row) for row in _listings([bug.pk for bug in bugs], viewer)]
     evidence = defaultdict(lambda: "{}", {each.bug_id: each.evidence for each in listings})
     fixes = _fixes({each.bug_id for each in listings if each.has_fixes}, viewer)
     errata = _errata({each.bug_id for each in listings if each.has_errata}, viewer)

@@ -81,8 +81,10 @@ def read_files(bundle: Bundle, matcher: Matcher, *, on_every_core: bool = False)
                 tests += len(results)
                 continue
             # A log stays whole while it is the only one, since it is then shown.
-            for log in [*read.logs[-1:], each] if read.logs else ():
-                matcher.setup_lines.keep_only_start(log, _START_SIZE * (len(read.logs) < _STARTS_KEPT))
+            if read.logs:
+                size = _START_SIZE if len(read.logs) < _STARTS_KEPT else 0
+                for log in (read.logs[-1], each):
+                    matcher.setup_lines.keep_only_start(log, size)
             if each.failures or each.others or each.lines.statements or len(read.logs) < _STARTS_KEPT:
                 read.logs.append(each)
     read.files, read.unread, read.notices = bundle.files, bundle.unread, bundle.notices

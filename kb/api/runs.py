@@ -52,14 +52,14 @@ class Question(Logs):
     version: records.Name = ""
 
 
-class Audience(Schema):
+class ReplyAudience(Schema):
     public: bool = Field(False, description="Leave restricted records out of the reply, as for a job's log.")
 
     def viewer(self, request: HttpRequest) -> Viewer:
         return AnonymousUser() if self.public else request.user
 
 
-class RunFacts(Audience):
+class RunFacts(ReplyAudience):
     name: records.Key = Field(description="The job's name, the same for each of its runs.")
     url: records.Url = ""
     id: records.Name = Field("", description="Tells runs apart where the URL does not.")
@@ -77,7 +77,7 @@ class RunFacts(Audience):
         job = Job(self.name, self.url, self.id, self.outcome, self.finished)
         stated = StatedSetup(self.product, self.build, self.platform)
         site = request.build_absolute_uri("/")
-        return _json_reply(record(job, sent, stated, request.user, site, reader=self.viewer(request)))
+        return _json_reply(record(job, sent, stated, request.user, site, viewer=self.viewer(request)))
 
 
 class NewRun(RunFacts, Logs):
@@ -90,7 +90,7 @@ class Files(Schema):
     )
 
 
-class FilesQuestion(Audience, Files):
+class FilesQuestion(ReplyAudience, Files):
     name: records.Name = Field("", description="The job's. What its passing runs print too is set aside.")
     product: records.Name = ""
     version: records.Name = ""

@@ -18,7 +18,7 @@ from kb.importing.importer import Importer
 from kb.importing.locations import tracker_serving
 from kb.importing.markdown_pages import with_pages_as_records
 from kb.importing.results import Imported, Totals
-from kb.importing.unmarked_files import Readers, is_unmarked, with_readers
+from kb.importing.unmarked_files import Visibility, is_unmarked, with_visibility
 from kb.limits import LOG_LIMIT, MEGABYTE
 from kb.models import User
 from kb.models.visibility import sees_restricted
@@ -141,9 +141,11 @@ def preview(pending: PendingImport, declined: Collection[str], user: User) -> Im
     return outcomes
 
 
-def save(pending: PendingImport, accepted: Collection[str], readers: Readers, user: User) -> ImportResults:
-    """`accepted` holds the `offer` of each likely duplicate to merge. `readers` is for unmarked bugs."""
-    entries = list(with_readers(pending.entries(), readers))
+def save(
+    pending: PendingImport, accepted: Collection[str], visibility: Visibility, user: User
+) -> ImportResults:
+    """`accepted` holds the `offer` of each likely duplicate to merge. `visibility` is for unmarked bugs."""
+    entries = list(with_visibility(pending.entries(), visibility))
     return _run(entries, pending, lambda result: result.offer in accepted, user, dry_run=False)
 
 

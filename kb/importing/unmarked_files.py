@@ -12,7 +12,9 @@ from kb.sources.entries import Entry, Refusal, TrackerReport
 from kb.sources.files import FileStart
 
 
-class Readers(StrEnum):
+class Visibility(StrEnum):
+    """What the person who imports says that the unmarked bugs are."""
+
     PUBLIC = "public"
     RESTRICTED = "restricted"
 
@@ -24,17 +26,17 @@ def is_unmarked(entry: Entry | FileStart) -> bool:
     )
 
 
-def with_readers(
-    entries: Iterable[Entry | FileStart], readers: Readers | None
+def with_visibility(
+    entries: Iterable[Entry | FileStart], visibility: Visibility | None
 ) -> Iterator[Entry | FileStart]:
-    """The entries with the unmarked bugs restricted or not. With no `readers`, their files are refused."""
+    """The entries with the unmarked bugs restricted or not. With no `visibility`, their files are refused."""
     file, is_refused = "", False
     for entry in entries:
         if isinstance(entry, FileStart):
             file, is_refused = entry.name, False
-        if readers == Readers.PUBLIC or not (isinstance(entry, TrackerReport) and is_unmarked(entry)):
+        if visibility == Visibility.PUBLIC or not (isinstance(entry, TrackerReport) and is_unmarked(entry)):
             yield entry
-        elif readers == Readers.RESTRICTED:
+        elif visibility == Visibility.RESTRICTED:
             yield entry.but(restricted=True)
         elif not is_refused:
             is_refused = True

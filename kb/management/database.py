@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 from kb.models.history import RedactionPass
 from kb.models.locking import one_migrator
 from kb.operating.rejudging import rejudge_outdated
-from kb.redaction import RULES_EDITION
+from kb.redaction import REDACTION_EDITION
 from kb.runs import fingerprints
 from kb.search.index import ensure_current
 from kb.search.words import index as words_index
@@ -32,9 +32,9 @@ def prepare_database(on_reindexed: Callable[[int, int], None] = lambda done, tot
 
 
 def _redact_again() -> None:
-    if not RedactionPass.objects.filter(edition=RULES_EDITION, is_done=True).exists():
+    if not RedactionPass.objects.filter(edition=REDACTION_EDITION, is_done=True).exists():
         # It is imported only now, since a command that only reads must not load the code that writes.
-        import_string("kb.operating.redacting_again.redact_stored_text")(RULES_EDITION)
+        import_string("kb.operating.redacting_again.redact_stored_text")(REDACTION_EDITION)
 
 
 def _has_unapplied_migrations() -> bool:

@@ -40,11 +40,8 @@ def fetch(database: BaseDatabaseWrapper, sql: str, parameters: Any, *, as_text: 
 
     PostgreSQL sends the values in binary, unless Django's converters need them `as_text`.
     """
-    with (
-        _preparing_cursor(database, as_text)
-        if database.vendor == "postgresql"
-        else database.cursor() as cursor
-    ):
+    cursor = _preparing_cursor(database, as_text) if database.vendor == "postgresql" else database.cursor()
+    with cursor:
         cursor.execute(sql, parameters)
         return list(cursor.fetchall())
 

@@ -47,19 +47,17 @@ _RECORD_KINDS: dict[Table, type[records.Plain]] = {
 # Other tables hold only names, derived data, or secrets that the base needs, such as a webhook's address.
 _TABLES: list[Table] = [
     *_RECORD_KINDS,
-    *(
-        Change,
-        LogEntry,
-        Run,
-        Excerpt,
-        Occurrence,
-        Regression,
-        SharedResult,
-        System,
-        Delivery,
-        Tracker,
-        SyncItem,
-    ),
+    Change,
+    LogEntry,
+    Run,
+    Excerpt,
+    Occurrence,
+    Regression,
+    SharedResult,
+    System,
+    Delivery,
+    Tracker,
+    SyncItem,
 ]
 # These columns identify a row or say what to sync, so changing one would break it.
 _KEPT = {"tracker", "external_id", "key", "fingerprint", "address", "query", "token_variable"}
@@ -82,9 +80,8 @@ def _take_turn(edition: int, table: Table, names: list[str]) -> bool:
     """Redacts the table's next rows, and returns whether there were any. Servers may take turns at this."""
     with one_writer():
         progress = RedactionPass.objects.get_or_create(edition=edition)[0]
-        later = table._base_manager.filter(pk__gt=progress.reached.get(table._meta.db_table, 0)).order_by(
-            "pk"
-        )
+        last_read = progress.reached.get(table._meta.db_table, 0)
+        later = table._base_manager.filter(pk__gt=last_read).order_by("pk")
         if not (keys := list(later.values_list("pk", flat=True)[:_ROWS_IN_A_TURN])):
             return False
         read = later.filter(pk__lte=keys[-1]).values("pk", *names).iterator(ROWS_AT_ONCE)

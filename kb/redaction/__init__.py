@@ -12,8 +12,8 @@ To recognise another kind of secret, edit one of these and add a made-up example
 - a program's option: `programs` or `windows_commands`
 - another structure: write a `Finder`, and list it in `redact`
 
-If a release finds secrets that the one before missed, raise `RULES_EDITION`. Each base then redacts its
+If a release finds secrets that the one before missed, raise `REDACTION_EDITION`. Each base then redacts its
 stored text again, once.
 """
 
-RULES_EDITION = 1
+REDACTION_EDITION = 1

@@ -22,9 +22,8 @@ def shows_failure(group: ParsedFiles, answer: Answer) -> bool:
     ]
     if group.omitted or any(log.omitted or (log.steps.failed and standing) for log in group.logs):
         return True
-    return any(each.test or each.is_consequence or each.is_known for each in standing) or not _are_ignored(
-        standing
-    )
+    is_beyond_noise = any(each.test or each.is_consequence or each.is_known for each in standing)
+    return is_beyond_noise or not _are_ignored(standing)
 
 
 def _are_ignored(failures: Sequence[AnsweredFailure]) -> bool:

@@ -58,13 +58,13 @@ def record(
     reporter: User | Operator,
     site: str = "",
     *,
-    reader: Viewer | None = None,
+    viewer: Viewer | None = None,
     on_every_core: bool = False,
 ) -> Reply:
     """Answers a job's logs and stores the run. A second report of a run adds only what the first lacked.
 
     If a file could not be read, the run is stored only if it failed, since nothing shows that it passed.
-    The reply holds what its `reader` may see, who is by default the reporter.
+    The reply holds what the `viewer` may see. By default that is the reporter.
     """
     finished = _finished(job)
     generation = current_counts(DEFAULT_DB_ALIAS).generation
@@ -80,8 +80,8 @@ def record(
     logs = [log for group in groups for log in group.logs]
     set_aside_harmless(logs, job.name, AnonymousUser(), has_failed=job.outcome == "failed")
     answers = [answer_both_audiences(partial(_answer_for, group)) for group in groups]
-    reader = reader or reporter
-    reports = reports_of([each.answer_for(reader) for each in answers], stated, reader, site)
+    viewer = viewer or reporter
+    reports = reports_of([each.answer_for(viewer) for each in answers], stated, viewer, site)
     found = _failures(names, answers)
     failed = (
         job.outcome == "failed"

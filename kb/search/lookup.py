@@ -31,6 +31,7 @@ def match(
         errors = errors or match_errors(text, viewer, limit, as_of)
         return with_nearest(errors, clean_text, viewer, limit, as_of)
 
+    # It reads as words, but some errors are plain sentences. The search's results help to tell.
     results = search(words, viewer, as_of)
     is_cut = words != clean_text
     if is_cut or may_be_an_error(words, results, viewer):

@@ -72,18 +72,14 @@ class Matcher:
         """The answer to these logs together, with at most `limit` matches for the paste as a whole."""
         paste = Paste(logs)
         search, comparisons = self.compare(paste)
+        # A comparison makes a bug known by its probability, unless one of these steps vetoes it.
         hits, ruled_out = self._signatures.check(paste)
         hits, dismissed = self._overrule(comparisons, hits, ruled_out)
         veto_other_exceptions(comparisons, self.base)
         look_alikes = LookAlikes(lambda alone: self.compare(alone)[1], cache(search.report_words))
         look_alikes.veto_unless_known_alone(comparisons)
         found = by_failure(paste.passages, comparisons, hits, search.report_words, look_alikes)
-        shown = {
-            passage: strong[:MATCHES_PER_FAILURE]
-            for passage, findings in sorted(found.items(), key=lambda each: each[0].sort_key)
-            for strong in [[each for each in findings if each.confidence != Confidence.WEAK]]
-            if _is_shown(passage, strong)
-        }
+        shown = _shown(found)
         overall = _overall(shown, search.scores(), limit)
         presenter = Presenter(
             paste, [*overall, *(each for strong in shown.values() for each in strong)], self.base.viewer
@@ -121,6 +117,16 @@ class Matcher:
         kept = [each for each in hits if not dismissals.is_dismissed(each.family, each.passage, None)]
         dismissed = {each.pairing.family for each in alike if each.veto == Veto.DISMISSED}
         return kept, frozenset(dismissed.union(each.family for each in hits if each not in kept))
+
+
+def _shown(found: dict[Passage, list[Finding]]) -> dict[Passage, list[Finding]]:
+    """The passages of the answer in order, each with its best known and similar bugs."""
+    shown = {}
+    for passage in sorted(found, key=lambda each: each.sort_key):
+        strong = [each for each in found[passage] if each.confidence != Confidence.WEAK]
+        if _is_shown(passage, strong):
+            shown[passage] = strong[:MATCHES_PER_FAILURE]
+    return shown
 
 
 def _is_shown(passage: Passage, strong: Sequence[Finding]) -> bool:

@@ -11,7 +11,7 @@ from kb.sources.entries import Entry, Refusal, SourceError, attempt
 from kb.sources.formats import markdown, xml_stream
 from kb.sources.json_files import is_json_lines, read_json, read_json_lines
 from kb.sources.kinds import TextFile, TextReader, XmlReader, all_kinds, readers_of
-from kb.sources.source_file import DAMAGED, SourceFile
+from kb.sources.source_file import UNPACKING_ERRORS, SourceFile
 
 _HOPELESS = 10_000
 _HEAD_SIZE = 256 * 1024
@@ -36,7 +36,7 @@ def read(source: SourceFile) -> Iterator[Entry]:
             if refused_in_a_row == _HOPELESS:
                 yield Refusal(source.name, f"{_HOPELESS:,} entries in a row are bad. The rest is unread.")
                 break
-    except DAMAGED:
+    except UNPACKING_ERRORS:
         yield Refusal(source.name, "The packed file is damaged or cut short.")
     except OSError as error:
         yield Refusal(source.name, f"{error.strerror or error}.")
@@ -44,7 +44,7 @@ def read(source: SourceFile) -> Iterator[Entry]:
 
 def columns_of(source: SourceFile) -> list[Column]:
     """What is made of each column, if this is a spreadsheet. A fault is left for `read` to report."""
-    with suppress(SourceError, OSError, *DAMAGED):
+    with suppress(SourceError, OSError, *UNPACKING_ERRORS):
         head = _head_of(source)
         if not (head.lstrip().startswith(("{", "[", "<")) or _is_markdown(source, head)) and (
             table := find_table(source, head)

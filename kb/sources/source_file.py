@@ -24,7 +24,7 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _MOST_GROWTH = 200
 _NOTES = ("readme", "license", "licence", "contributing", "code_of_conduct", "owners", "_index", "template")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
-DAMAGED = (EOFError, zlib.error, lzma.LZMAError)
+UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError)
 
 
 def is_export(path: PurePath) -> bool:
@@ -66,7 +66,7 @@ class SourceFile:
         try:
             with self.binary() as file:
                 return len(file.read(limit))
-        except (OSError, *DAMAGED):
+        except (OSError, *UNPACKING_ERRORS):
             return 0
 
     @contextmanager

@@ -60,12 +60,11 @@ def answer_context(request: HttpRequest, answer: Answer, stated: Mapping[str, An
     setup.full_clean()
     report = report_of(answer, request.user, site=request.build_absolute_uri("/"), **setup.cleaned_data)
     log = list(with_failures(fold_log(answer.lines, report), report.failures)) if answer.lines else []
+    results = results_context(request, answer) if isinstance(answer, WordsAnswer) and report.total else None
     return {
         "answer": answer,
         "report": report,
-        "results": results_context(request, answer)
-        if isinstance(answer, WordsAnswer) and report.total
-        else None,
+        "results": results,
         "failures": by_importance(report),
         "setup": setup,
         "line_count": len(answer.lines),

@@ -52,4 +52,6 @@ def _posted(request: HttpRequest) -> dict[str, Any]:
         answer.unread or any(each.test for each in answer.failures)
     )
     paste = "\n".join(answer.lines) if is_all_shown else ""
-    return answer_context(request, answer, request.POST) | {"paste": paste * (len(paste) <= BOX_LENGTH)}
+    return answer_context(request, answer, request.POST) | {
+        "paste": paste if len(paste) <= BOX_LENGTH else ""
+    }

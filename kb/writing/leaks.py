@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Prefix
 
-MARKER = "(purged)"
+PURGE_MARKER = "(purged)"
 _ELLIPSIS = "…"
 _CUT = re.compile(r"…|\.\.\.|$", re.MULTILINE)
 # Beside an ellipsis, this much of the secret is taken for it. Less could well be the start of another word.
 _SURE_FRAGMENT = 6
 # A shorter fragment, or one with no ellipsis, must follow the same text as a whole copy does.
 _SHORTEST_FRAGMENT, _LEAD_IN = 4, 30
-SHORTEST, LONGEST = len(MARKER), 10_000
+SHORTEST_SECRET, LONGEST_SECRET = len(PURGE_MARKER), 10_000
 
 
 class Leak:
@@ -34,7 +34,7 @@ class Leak:
         for spelling in self._spellings:
             self._lead_ins.update(_lead_in(text, start) for start in _places(text, spelling))
 
-    def removed_from(self, text: str, marker: str = MARKER) -> str:
+    def removed_from(self, text: str, marker: str = PURGE_MARKER) -> str:
         for spelling in self._spellings:
             text = text.replace(spelling, marker)
         for spelling in self._spellings:
@@ -57,22 +57,27 @@ class Leak:
 
 def replaced_by_markers(marked: str, text: str) -> Iterator[str]:
     """What `text` has at the places where `marked` has a marker. A place is told by the text around it."""
-    pieces = marked.split(MARKER)
-    for before, after in {(one[-_LEAD_IN:], other[:_LEAD_IN]) for one, other in pairwise(pieces)}:
-        # With little text to go by, the marker is at the start, and so must the secret be.
-        is_anywhere = before and len(before + after) >= _LEAD_IN
-        for place in _places(text, before) if is_anywhere else [0] * text.startswith(before):
-            rest = text[place + len(before) : place + len(before) + LONGEST + len(after)]
-            # Where a marker ends the text, more may have been written since, so only one word is taken.
-            word = "".join(rest.split(maxsplit=1)[:1])
-            secret = rest[: max(rest.find(after, 1), 0)] if after else word
-            if (
-                before + after
-                and len(secret) >= SHORTEST
-                and not (before and before in secret)
-                and MARKER not in secret
-            ):
+    pieces = marked.split(PURGE_MARKER)
+    surroundings = {(one[-_LEAD_IN:], other[:_LEAD_IN]) for one, other in pairwise(pieces)} - {("", "")}
+    for before, after in surroundings:
+        for secret in _texts_between(before, after, text):
+            has_run_on = PURGE_MARKER in secret or (before and before in secret)
+            if len(secret) >= SHORTEST_SECRET and not has_run_on:
                 yield secret
+
+
+def _texts_between(before: str, after: str, text: str) -> Iterator[str]:
+    if before and len(before + after) >= _LEAD_IN:
+        places = list(_places(text, before))
+    else:  # With little text to go by, the marker is at the start, and so must the secret be.
+        places = [0] if text.startswith(before) else []
+    for start in (place + len(before) for place in places):
+        rest = text[start : start + LONGEST_SECRET + len(after)]
+        if not after:
+            # Where a marker ends the text, more may have been written since, so only one word is taken.
+            yield from rest.split(maxsplit=1)[:1]
+        elif (end := rest.find(after, 1)) > 0:
+            yield rest[:end]
 
 
 def _without_ends(text: str, spelling: str, marker: str) -> str:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from kb.models.history import PurgedSecret
 from kb.records import Record
 from kb.redaction.redact import redact
-from kb.writing.leaks import MARKER, Leak, replaced_by_markers
+from kb.writing.leaks import PURGE_MARKER, Leak, replaced_by_markers
 
 _START_LENGTH = 2
 _SOURCE_FIELDS = ("title", "body", "url", "environment", "cause", "workaround", "solution")
@@ -60,7 +60,7 @@ def with_purges_kept(stored: Record | None, incoming: Record) -> Record:
     from an export, the markers are all that tells of a purge.
     """
     held = _source_texts(stored) if stored else {}
-    if not (marked := {place: text for place, text in held.items() if MARKER in text}):
+    if not (marked := {place: text for place, text in held.items() if PURGE_MARKER in text}):
         return incoming
     arriving = _source_texts(incoming)
     found = {

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from kb.batches import batched
 from kb.records import Record
 from kb.writing.history import Author
-from kb.writing.leaks import LONGEST, MARKER, SHORTEST, Leak
+from kb.writing.leaks import LONGEST_SECRET, PURGE_MARKER, SHORTEST_SECRET, Leak
 from kb.writing.purged import remember
 from kb.writing.rows import writing
 from kb.writing.stored_text import (
@@ -59,15 +59,16 @@ def _spellings(secret: str) -> list[str]:
     """The secret as logs and addresses write it."""
     # A link keeps its scheme, or it would no longer be one.
     secret = re.sub(r"(?i)^https?://", "", secret.strip().replace("\r\n", "\n"))
-    if not SHORTEST <= len(secret) <= LONGEST:
+    if not SHORTEST_SECRET <= len(secret) <= LONGEST_SECRET:
         raise PurgeError(
-            f"Give {SHORTEST} to {LONGEST:,} characters. For a shorter secret, include the text beside it."
+            f"Give {SHORTEST_SECRET} to {LONGEST_SECRET:,} characters. "
+            "For a shorter secret, include the text beside it."
         )
-    if secret in MARKER + json.dumps(Record.model_json_schema()):
+    if secret in PURGE_MARKER + json.dumps(Record.model_json_schema()):
         raise PurgeError(_NO_SECRET)
     on_one_line = " ".join(secret.split())  # As in a title.
     encoded = [secret.replace("\n", "\r\n"), json.dumps(secret)[1:-1], quote(secret, safe="")]
-    return [each for each in dict.fromkeys([secret, on_one_line, *encoded]) if len(each) >= SHORTEST]
+    return [each for each in dict.fromkeys([secret, on_one_line, *encoded]) if len(each) >= SHORTEST_SECRET]
 
 
 def _copies(leak: Leak) -> Iterator[TextRow]:
@@ -98,7 +99,7 @@ def _rows(keys: dict[Table, list[Any]]) -> Iterator[TextRow]:
 
 
 def _rewrite(copy: TextRow, leak: Leak) -> TextRow:
-    replace_columns(copy, rewritten(copy.columns, leak.removed_from), MARKER)
+    replace_columns(copy, rewritten(copy.columns, leak.removed_from), PURGE_MARKER)
     return copy
 
 

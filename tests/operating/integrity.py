@@ -65,7 +65,7 @@ def _term_faults(bugs: int) -> Iterator[str]:
         yield f"There are {bugs} bugs and {len(held)} search entries, and terms are counted for {known.bugs}."
     shelves = np.split(terms, np.flatnonzero(np.diff(terms >> KEY_BITS)) + 1)
     if (
-        np.concatenate([known.of(keys) for keys in shelves]) < np.minimum(holders, counts.MOST_HOLDERS)
+        np.concatenate([known.of(keys) for keys in shelves]) < np.minimum(holders, counts.HIGHEST_COUNT)
     ).any():
         yield "Some term counts are too low."
 

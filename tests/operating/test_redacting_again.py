@@ -130,6 +130,6 @@ def test_it_resumes_and_runs_once_for_each_edition(unredacted, monkeypatch):
     Bug.objects.update(body=LINE)
     prepare_database()
     assert holders() == {"Bug"}
-    monkeypatch.setattr("kb.management.database.RULES_EDITION", RedactionPass.objects.get().edition + 1)
+    monkeypatch.setattr("kb.management.database.REDACTION_EDITION", RedactionPass.objects.get().edition + 1)
     prepare_database()
     assert holders() == set()

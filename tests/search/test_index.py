@@ -8,7 +8,7 @@ from kb.logs.words import word_id
 from kb.models.search import SearchEntry, TermCountChange
 from kb.search import index
 from kb.search.index import counts
-from kb.search.index.profiles import ANALYSIS_VERSION, BugTexts, Shelf, SymptomText, keys_of, profiles_of
+from kb.search.index.profiles import ANALYSIS_VERSION, ProfileInput, Shelf, SymptomText, keys_of, profiles_of
 from kb.writing import Author, edit, remove
 from tests.logs.test_failures import FAILURES
 
@@ -73,7 +73,7 @@ def test_the_analysis_is_the_one_that_its_version_names():
     """When this fails, raise ANALYSIS_VERSION and put the new digest here."""
     texts = [text for text, _ in FAILURES.values()]
     (profile,) = profiles_of(
-        [BugTexts("Checkout fails on ec2", "\n".join(texts), tuple(map(SymptomText, texts)))]
+        [ProfileInput("Checkout fails on ec2", "\n".join(texts), tuple(map(SymptomText, texts)))]
     )
     assert (ANALYSIS_VERSION, sha256(profile.public + profile.keys.tobytes()).hexdigest()[:12]) == (
         3,

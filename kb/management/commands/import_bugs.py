@@ -10,7 +10,7 @@ from kb.importing.id_clashes import IdClash
 from kb.importing.importer import Importer
 from kb.importing.locations import read_location
 from kb.importing.results import Imported
-from kb.importing.unmarked_files import Readers, with_readers
+from kb.importing.unmarked_files import Visibility, with_visibility
 from kb.logs.printable import printable
 from kb.management.database import prepare_database
 from kb.records import Advisory, Record
@@ -48,8 +48,8 @@ class Command(BaseCommand):
         )
         parser.add_argument(
             "--unmarked",
-            type=Readers,
-            choices=list(Readers),
+            type=Visibility,
+            choices=list(Visibility),
             help="who may read a tracker's bugs whose file does not say what is private; "
             "needed with KB_PUBLIC",
         )
@@ -73,7 +73,9 @@ class Command(BaseCommand):
             replaces=lambda clash: options["replace"],
         )
         entries = self._entries(options["locations"], options["tracker"], dict(options["column"]))
-        entries = with_readers(entries, options["unmarked"] or (None if settings.PUBLIC else Readers.PUBLIC))
+        entries = with_visibility(
+            entries, options["unmarked"] or (None if settings.PUBLIC else Visibility.PUBLIC)
+        )
         has_clashes, reported = False, time.monotonic()
         for number, result in enumerate(importer.run(entries)):
             if not isinstance(result, Imported):

@@ -23,7 +23,7 @@ from kb.search.index.profiles import ANALYSIS_VERSION, KEY_BITS
 # Each shelf has cells of its own, so that nothing restricted can change a count that the public is given.
 _CELL_BITS = (24, 22, 21, 20)
 _OFFSETS = np.cumsum([0, *(1 << bits for bits in _CELL_BITS)]).tolist()
-MOST_HOLDERS = np.iinfo(np.uint16).max
+HIGHEST_COUNT = np.iinfo(np.uint16).max
 JOURNAL_TERMS = 3_000_000
 JOURNAL_ROWS = 1000
 
@@ -84,7 +84,7 @@ class TermCounts:
         cells, times = np.unique(np.concatenate(by_shelf), return_counts=True)
         held = self._sketch[cells]
         self._sketch[cells] = np.where(
-            held == MOST_HOLDERS, MOST_HOLDERS, np.clip(held + sign * times, 0, MOST_HOLDERS)
+            held == HIGHEST_COUNT, HIGHEST_COUNT, np.clip(held + sign * times, 0, HIGHEST_COUNT)
         )
 
 

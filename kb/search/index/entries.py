@@ -16,7 +16,7 @@ from kb.models.search import SearchEntry
 from kb.records import Record
 from kb.search.analyses import Analyses
 from kb.search.index import counts, fulltext
-from kb.search.index.profiles import ANALYSIS_VERSION, BugTexts, SymptomText, profiles_of
+from kb.search.index.profiles import ANALYSIS_VERSION, ProfileInput, SymptomText, profiles_of
 from kb.search.segments import merge_segments_after
 
 _BATCH = 500
@@ -29,12 +29,12 @@ def profiled_symptoms(bug_ids: Collection[int] | RawSQL) -> QuerySet[Symptom]:
 
 def analyse(records: Sequence[Record], analyses: Analyses) -> None:
     """Work out the profiles that `update` will need once these records are stored."""
-    analyses.results_of(profiles_of, [_texts_in(record) for record in records])
+    analyses.results_of(profiles_of, [_input_of(record) for record in records])
 
 
-def _texts_in(record: Record) -> BugTexts:
+def _input_of(record: Record) -> ProfileInput:
     symptoms = tuple(SymptomText(each.text, each.restricted) for each in record.symptoms if each.text)
-    return BugTexts(record.title, record.body, symptoms, record.restricted)
+    return ProfileInput(record.title, record.body, symptoms, record.restricted)
 
 
 def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
@@ -50,8 +50,8 @@ def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
 
     bugs = Bug.objects.filter(pk__in=listed(bug_ids)).order_by("pk")
     rows = bugs.values_list("pk", "restricted", "created", "title", "body", named=True)
-    texts = [BugTexts(bug.title, bug.body, tuple(symptoms[bug.pk]), bug.restricted) for bug in rows]
-    profiles = (analyses or Analyses()).results_of(profiles_of, texts)
+    inputs = [ProfileInput(bug.title, bug.body, tuple(symptoms[bug.pk]), bug.restricted) for bug in rows]
+    profiles = (analyses or Analyses()).results_of(profiles_of, inputs)
     entries = [
         {
             "bug_id": bug.pk,

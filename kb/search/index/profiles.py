@@ -41,7 +41,7 @@ class SymptomText(NamedTuple):
     restricted: bool = False
 
 
-class BugTexts(NamedTuple):
+class ProfileInput(NamedTuple):
     """All that a profile depends on."""
 
     title: str
@@ -70,7 +70,7 @@ def as_whole_symptom(shingles: Ids) -> Ids:
     return shingles * np.uint32(0x27D4EB2F)
 
 
-def profiles_of(bugs: Sequence[BugTexts]) -> list[Profile]:
+def profiles_of(bugs: Sequence[ProfileInput]) -> list[Profile]:
     """Each step is done for all the bugs before the next, which keeps its code in the processor's cache."""
     lines = [[read_lines(text) for text in _texts_of_parts(bug)] for bug in bugs]
     words = [[Words.of(part) for part in parts] for parts in lines]
@@ -79,12 +79,12 @@ def profiles_of(bugs: Sequence[BugTexts]) -> list[Profile]:
     return list(map(_profile, bugs, lines, terms, shingles))
 
 
-def _texts_of_parts(bug: BugTexts) -> list[str]:
+def _texts_of_parts(bug: ProfileInput) -> list[str]:
     symptoms = (each.text[:LONGEST_SYMPTOM] for each in bug.symptoms[-MOST_SYMPTOMS:])
     return [bug.title, bug.body[:_READ_OF_REPORT], *symptoms]
 
 
-def _shingles_by_audience(bug: BugTexts, lines: list[list[LogLine]]) -> dict[bool, list[Ids]]:
+def _shingles_by_audience(bug: ProfileInput, lines: list[list[LogLine]]) -> dict[bool, list[Ids]]:
     """The shingles of the symptoms, by whether they are restricted. A bug with none has its report's."""
     shingles: dict[bool, list[Ids]] = {False: [], True: []}
     for part, symptom in enumerate(bug.symptoms[-MOST_SYMPTOMS:], start=FIRST_SYMPTOM):
@@ -95,7 +95,7 @@ def _shingles_by_audience(bug: BugTexts, lines: list[list[LogLine]]) -> dict[boo
 
 
 def _profile(
-    bug: BugTexts, lines: list[list[LogLine]], terms: list[Terms], shingles: dict[bool, list[Ids]]
+    bug: ProfileInput, lines: list[list[LogLine]], terms: list[Terms], shingles: dict[bool, list[Ids]]
 ) -> Profile:
     heading, report, restricted = terms[TITLE], terms[REPORT], bug.restricted
     parts: dict[bool, list[Rows]] = {False: [], True: []}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kb.logs.common_words import OUT_OF, common_words
 from kb.logs.terms import Ids, pair_ids
 from kb.logs.words import word_id
-from kb.search.index.counts import MOST_HOLDERS, TermCounts
+from kb.search.index.counts import HIGHEST_COUNT, TermCounts
 from kb.search.index.profiles import Shelf, keys_of
 
 Floats = NDArray[np.float32]
@@ -67,6 +67,6 @@ def _typical() -> tuple[NDArray[np.uint16], Ids, NDArray[np.uint16]]:
 
 @lru_cache(maxsize=2)
 def _by_holders(bugs: int) -> Floats:
-    holders = np.arange(MOST_HOLDERS + OUT_OF).clip(1, bugs)
+    holders = np.arange(HIGHEST_COUNT + OUT_OF).clip(1, bugs)
     rarities: Floats = (np.log(bugs / holders) / np.log(bugs)).astype(np.float32)
     return rarities

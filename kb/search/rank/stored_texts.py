@@ -23,7 +23,7 @@ from kb.search.index.profiles import (
     MOST_SYMPTOMS,
     REPORT,
     TITLE,
-    BugTexts,
+    ProfileInput,
     SymptomText,
     profiles_of,
 )
@@ -118,5 +118,5 @@ def _reports(ids: RawSQL, viewer: Viewer) -> Rows:
 
 def _draft_profile(bug_id: int, draft: Record) -> StoredProfile:
     symptoms = tuple(SymptomText(each.text) for each in draft.symptoms if each.text)
-    (profile,) = profiles_of([BugTexts(draft.title, draft.body, symptoms)])
+    (profile,) = profiles_of([ProfileInput(draft.title, draft.body, symptoms)])
     return StoredProfile(bug_id, draft.created.toordinal() if draft.created else None, profile.public)

@@ -22,7 +22,7 @@ from kb.search.words.postings import key_of
 from kb.search.words.texts import BugText, texts_in, texts_of
 
 # Raise it whenever the same bug would get other labels. Older entries are then rebuilt at the next start.
-ANALYSIS_VERSION = 1
+LABELS_VERSION = 1
 
 
 class _EntryRow(NamedTuple):
@@ -49,7 +49,7 @@ def update(bug_ids: Collection[int], analyses: Analyses | None = None) -> None:
     subjects = [(tuple(texts[pk]), pk in signed) for pk, _ in bugs]
     labels = (analyses or Analyses()).results_of(_labels_of_each, subjects)
     entries = {
-        _EntryRow(key_of(pk, created), pk, ANALYSIS_VERSION, own)
+        _EntryRow(key_of(pk, created), pk, LABELS_VERSION, own)
         for (pk, created), own in zip(bugs, labels, strict=True)
     }
     _replace(bug_ids, entries)
@@ -61,7 +61,7 @@ def remove(bug_ids: Collection[int]) -> None:
 
 def ensure_current(on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
     """Rebuild the entries that another version of the analysis made. If stopped, it resumes."""
-    outdated = WordEntry.objects.filter(Q(analysis__lt=ANALYSIS_VERSION) | Q(analysis__gt=ANALYSIS_VERSION))
+    outdated = WordEntry.objects.filter(Q(analysis__lt=LABELS_VERSION) | Q(analysis__gt=LABELS_VERSION))
     done, total = 0, outdated.count()
     while bug_ids := list(outdated.values_list("pk", flat=True)[: 4 * BATCH]):
         with one_writer():

@@ -76,10 +76,11 @@ def search(
         )
 
     found = candidates_for(query, viewer, as_of, every_holder)
-    bug_ids, its_scores = ranking.ranked(found, query.text, viewer, as_of or timezone.now())
-    best = dict(zip(bug_ids[:MOST_GROUPED].tolist(), its_scores[:MOST_GROUPED].tolist(), strict=True))
+    bug_ids, ranked_scores = ranking.ranked(found, query.text, viewer, as_of or timezone.now())
+    best = dict(zip(bug_ids[:MOST_GROUPED].tolist(), ranked_scores[:MOST_GROUPED].tolist(), strict=True))
     return Results(
         query,
+        # The named bugs come first, and keep their own score.
         by_family(scores | best | scores, named, viewer, as_of, bug_ids),
         _moved_to_front(named, bug_ids),
         found.is_complete,

@@ -56,9 +56,8 @@ class BugzillaClient(Client):
         for some in batched(bug_ids, _IDS_AT_ONCE):
             asked = set(some)
             while asked:
-                found = self._get("rest/bug", {"id": ",".join(sorted(asked)), "limit": len(asked)} | _BARE)[
-                    "bugs"
-                ]
+                search = {"id": ",".join(sorted(asked)), "limit": len(asked)}
+                found = self._get("rest/bug", search | _BARE)["bugs"]
                 states = [TrackedState(str(bug["id"]), moment(bug.get("last_change_time"))) for bug in found]
                 yield from states
                 # The limit is silently lowered, so the rest are asked for again unless the page was short.

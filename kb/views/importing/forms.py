@@ -7,7 +7,7 @@ from django.forms.utils import pretty_name
 from django.http import QueryDict
 
 from kb.importing.preview import Choices, PendingImport, fetch
-from kb.importing.unmarked_files import Readers
+from kb.importing.unmarked_files import Visibility
 from kb.merging_form import MergingForm
 from kb.models import User
 from kb.models.locking import one_writer
@@ -106,8 +106,8 @@ class ChoicesForm(forms.Form):
     unmarked = forms.ChoiceField(
         label="Who may read these bugs?",
         choices=[
-            (Readers.PUBLIC.value, "Everyone who can read this site"),
-            (Readers.RESTRICTED.value, "Only those who may read restricted records"),
+            (Visibility.PUBLIC.value, "Everyone who can read this site"),
+            (Visibility.RESTRICTED.value, "Only those who may read restricted records"),
         ],
         widget=forms.RadioSelect,
         help_text="This kind of file does not say which bugs and comments are private in their tracker.",
@@ -129,7 +129,7 @@ class ChoicesForm(forms.Form):
             del self.fields["unmarked"]
         else:
             self.fields["unmarked"].required = settings.PUBLIC and "again" not in (data or {})
-            self.initial["unmarked"] = None if settings.PUBLIC else Readers.PUBLIC.value
+            self.initial["unmarked"] = None if settings.PUBLIC else Visibility.PUBLIC.value
         for name, label in self._labels.items():
             fields = dict.fromkeys(("", *FIELDS, shown[name]))
             choices = [(each, _FIELD_LABELS.get(each) or pretty_name(each)) for each in fields]
@@ -140,8 +140,8 @@ class ChoicesForm(forms.Form):
         return [self[name] for name in self._labels]
 
     @property
-    def readers(self) -> Readers:
-        return Readers(self.cleaned_data.get("unmarked") or Readers.PUBLIC)
+    def visibility(self) -> Visibility:
+        return Visibility(self.cleaned_data.get("unmarked") or Visibility.PUBLIC)
 
     @property
     def choices(self) -> Choices:

@@ -80,7 +80,7 @@ def finish(request: UserRequest) -> HttpResponse:
         form = ChoicesForm(pending, request.POST)
         if not form.is_valid() or form.choices != pending.choices or "again" in request.POST:
             return _preview_again(request, pending, form, pending.offers.difference(accepted))
-        outcomes = preview.save(pending, accepted, form.readers, request.user)
+        outcomes = preview.save(pending, accepted, form.visibility, request.user)
     except SourceError as error:
         messages.error(request, str(error))
         return redirect("import")

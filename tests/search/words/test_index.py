@@ -35,10 +35,10 @@ def test_the_index_follows_edits_and_removal(add_bug, find):
 def test_entries_of_another_analysis_are_rebuilt(add_bug, find, monkeypatch):
     add_bug(id="A", title="Disk is full")
     before = counts()
-    monkeypatch.setattr(index, "ANALYSIS_VERSION", index.ANALYSIS_VERSION + 1)
+    monkeypatch.setattr(index, "LABELS_VERSION", index.LABELS_VERSION + 1)
     index.ensure_current()
     assert (WordEntry.objects.get().analysis, counts(), find("disk")) == (
-        index.ANALYSIS_VERSION,
+        index.LABELS_VERSION,
         before,
         ["A"],
     )
