@@ -20,6 +20,7 @@ _MARKER = MARKER.encode()
 _SHORTEST = len("pwd=abc")
 _REACH = 8 * 1024  # No finder judges a value by text that is further away.
 _LINE_BREAK = regex(rb"[\r\n]")
+_END_OF_CODE = regex(rb"`[.,:;!?)]{0,3}\Z")
 
 
 def redact(text: str) -> str:
@@ -74,7 +75,7 @@ def _is_unmarked(data: bytes, start: int, end: int) -> bool:
 def _with_markers(data: bytes, secrets: list[Span]) -> tuple[bytes, list[int]]:
     """The text with a marker for each secret, and the position at which each marker ends."""
     result, markers, position = bytearray(), [], 0
-    for start, end in sorted(_widened(data, *span) for span in secrets):
+    for start, end in sorted(_widened(data, *_within_code(data, *span)) for span in secrets):
         if start >= position:
             result += data[position:start] + _MARKER
         result += b"".join(_LINE_BREAK.findall(data, max(start, position), end))
@@ -93,6 +94,14 @@ def _lines_near(data: bytes, positions: list[int]) -> list[Span]:
             end = data.find(b"\n", position + 2 * _REACH) + 1 or len(data)
             parts.append((parts.pop()[0] if parts and start <= done else start, end))
     return parts
+
+
+def _within_code(data: bytes, start: int, end: int) -> Span:
+    """The span without the backtick that closes Markdown's inline code around it."""
+    closing = _END_OF_CODE.search(data, max(start + 1, end - 4), end)
+    if closing and data[max(start - _REACH, 0) : start].rpartition(b"\n")[2].count(b"`") % 2:
+        return start, closing.start()
+    return start, end
 
 
 def _widened(data: bytes, start: int, end: int) -> Span:

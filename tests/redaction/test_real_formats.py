@@ -272,3 +272,19 @@ def test_a_long_log_gives_the_same_result_wherever_its_blocks_are_cut():
     for shift in range(0, 400, 57):
         lead = "." * shift + "\n"
         assert redact(lead + "".join(parts)) == lead + "".join(map(redact, parts))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run `mc alias set s3 https://minio.example.com admin @@` again",
+        "Sign in with `mysql -u root -p@@`.",
+        "Add `createUser monitor SHA @@`, and restart",
+    ],
+)
+def test_inline_code_keeps_its_closing_backtick(text):
+    assert redact(text.replace("@@", "Zq81mVt0Lp")) == text.replace("@@", MARKER)
+
+
+def test_a_backtick_that_closes_nothing_is_part_of_the_secret():
+    assert redact("mysql -u root -pZq81mVt0Lp`") == f"mysql -u root -p{MARKER}"
