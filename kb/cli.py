@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -36,6 +37,9 @@ def main() -> None:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"Cannot use the database: {str(error).strip()}\nWhat was saved before this is kept.")
+    except KeyboardInterrupt:
+        print("Stopped. What was saved before this is kept.", file=sys.stderr)
+        sys.exit(128 + signal.SIGINT)
 
 
 def collect_garbage_rarely() -> None:
