@@ -7,13 +7,14 @@ from collections.abc import Set
 SERVICE_PORTS = frozenset(
     {389, 1433, 1521, 2181, 2379, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 11211, 27017}
 )
-# This takes the port in `host:5432` or `port 5432`, but no part of a time or a source position.
-_PORT = re.compile(r"(?:[\w\]]:|\bport )(\d{2,5})\b(?![:.)]\d|\))")
+# This takes the port in `host:5432`, `:::5432` or `port 5432`, but no part of a time or a source position.
+_PORT = re.compile(r"(?:[\w\]:]:|\bport )(\d{2,5})\b(?![:.)]\d|\))")
 
 
 def ports_of(message: str) -> set[int]:
     lowered = message[:1000].lower()
-    return set(map(int, _PORT.findall(lowered))) if "conn" in lowered or " tcp " in lowered else set()
+    is_about_sockets = "conn" in lowered or " tcp " in lowered or "already in use" in lowered
+    return set(map(int, _PORT.findall(lowered))) if is_about_sockets else set()
 
 
 def are_other_services(ours: Set[int], theirs: Set[int]) -> bool:

@@ -26,6 +26,13 @@ from tests.logs.logs import ROUTINE, causes, failures
         "Main.java:3: エラー: シンボルを見つけられません",
         "bash: pump: コマンドが見つかりません",
         "데이터베이스 연결에 실패했습니다",
+        "Speicherzugriffsfehler (Speicherabzug geschrieben)",
+        "段错误 (核心已转储)",
+        "Ошибка сегментирования (стек памяти сброшен на диск)",
+        'Der Befehl "pump" ist entweder falsch geschrieben oder',
+        "'pump' 不是内部或外部命令",
+        "FEHLER:  Relation »pump« existiert nicht",
+        "Keine Verbindung zum Server, Upload fehlgeschlagen",
     ],
 )
 def test_a_translated_error_is_a_cause(line, filler):
@@ -72,6 +79,18 @@ def test_a_translated_closing_line_fails_a_job_and_follows_from_its_error(line):
         "✓ meldet, wenn der Upload fehlgeschlagen ist",
         "12:00:01 INFO 连接失败时将自动切换",
         "Downloading fallout-2.1.tar.gz",
+        "a.c:3:1: Warnung: Variable »x« kann nicht initialisiert sein [-Wmaybe-uninitialized]",
+        "警告: 无法找到可选的配置文件",
+        "make: 'all' に対して行うべき事はありません.",
+        "make: 'all'을(를) 위해 할 일이 없습니다.",
+        "Keine Tests fehlgeschlagen",
+        "Aucun échec détecté",
+        "没有失败",
+        "テストの失敗はありません",
+        "HEAD is now at 1a2b3c4 修复登录失败的问题",
+        "HEAD is now at 1a2b3c4 Export: failed to write the invoice",
+        'Commit message: "Fehler beim Export behoben"',
+        "Author: Maria Falhauber <maria@example.com>",
     ],
 )
 def test_a_translated_success_is_no_failure(line):

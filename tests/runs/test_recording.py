@@ -175,6 +175,7 @@ def test_a_merge_keeps_the_sightings_of_both(bug, add_bug):
         (f"{STALLED}\nBUILD SUCCESSFUL in 3s\n{STALLED}", "failed"),
         (f"{STALLED}\nmake: *** [all] Error 2\nBUILD SUCCESSFUL in 3s", "failed"),
         ("--- FAIL: TestCart (0.00s)\n    cart_test.go:9: got 1\nok  \texample.org/shop\t0.31s", "failed"),
+        (f"{STALLED}\n0 passed, 0 skipped", "failed"),
         (log_with(STALLED), "failed"),
     ],
 )

@@ -24,6 +24,7 @@ def unexplained(*parts):
     [
         (REFUSED, 27017, 3000),
         ("error: dial tcp 10.0.0.1:{}: i/o timeout", 5432, 6379),
+        ("Error: listen EADDRINUSE: address already in use :::{}", 9464, 5432),
         (PLUGIN, "sass", "tailwind"),
         ('npm ERR! could not load plugin "{}"', "sass", "tailwind"),
         ("fatal: unable to access https://{}.git", "github.com/acme/shop", "git.example.org/other/thing"),

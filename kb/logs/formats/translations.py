@@ -30,11 +30,33 @@ _CANNOT = (
 )
 # German and Dutch put the object inside their "cannot", as in "Kann Datei nicht öffnen".
 _CAN = "kann |können |konnte|kan |kon "
+_WARNING = (
+    "warnung|avertissement|attention|aviso|advertencia|avviso|attenzione|waarschuwing|ostrzeżenie|varování"
+    "|uyarı|предупреждение|警告|경고"
+)
+_CRASHED = (
+    "speicherzugriffsfehler|erreur de segmentation|violación de segmento|falha de segmentação"
+    "|errore di segmentazione|segmentatiefout|naruszenie ochrony pamięci|neoprávněný přístup do paměti"
+    "|parçalama arızası|ошибка сегментирования|段错误|セグメンテーション違反|세그멘테이션 오류"
+)
+# Windows says this of a command that it lacks, with no colon.
+_NO_COMMAND = (
+    "ist entweder falsch geschrieben|pas reconnu en tant que commande|no se reconoce como un comando"
+    "|reconhecido como um comando|riconosciuto come comando|wordt niet herkend als een interne"
+    "|не является внутренней или внешней|不是内部或外部命令|内部コマンドまたは外部コマンド|내부 또는 외부 명령"
+)
+_NOTHING_TO_DO = "行うべき事はありません|할 일이 없습니다"
 _BUILD = "build|compila|kompil|test|сборк|生成|建置|构建|编译|测试|ビルド|テスト|빌드"
 _COLON = "[:\uff1a]"
 # A runner's totals name failures even when there were none, as in "0 fehlgeschlagen" or "失败: 0".
 _NOT_NONE = (
     rf"(?!.*(?:(?<![\d.])0 ?(?:\w++ )?\w{{0,2}}(?:{_FAILED})|(?:{_FAILED})\w*+(?: ?{_COLON})? *+0(?![\w.])))"
+)
+
+# A whole line of a few words may deny any failure, as "Keine Tests fehlgeschlagen" does.
+_NONE_FAILED = (
+    rf"(?i)(?:(?:keine?|aucun|ning[uú]n|nenhum|nessun|geen)[aeno]? (?:\w++ ){{0,2}}(?:{_FAILED})[\w ]{{0,20}}"
+    r"|[\w\uff0c]{0,20}(?:[没沒]有失[败敗]|失敗はありません))[.!。]?$"
 )
 
 
@@ -45,6 +67,16 @@ def _cues(words: str) -> str:
 
 
 RULES = [
+    Rule(LineRole.PLAIN, _NOTHING_TO_DO, rf".*(?:{_NOTHING_TO_DO})"),
+    Rule(LineRole.PLAIN, _cues(_FAILED), _NONE_FAILED),
+    Rule(
+        LineRole.WARNING,
+        _cues(_WARNING),
+        rf"(?i)(?:(?!.*(?:{_ERROR}|error) ?{_COLON}).{{0,300}}?[:\uff1a\])] ?)?(?:{_WARNING})"
+        rf"(?: [A-Z]++\d++)? ?{_COLON}",
+    ),
+    Rule(LineRole.DIAGNOSTIC, _cues(_CRASHED), rf"(?i).{{0,300}}?(?:{_CRASHED})"),
+    Rule(LineRole.DIAGNOSTIC, _cues(_NO_COMMAND), rf".{{0,300}}?(?:{_NO_COMMAND})"),
     # MSBuild's Spanish verdict starts with "ERROR", which is taken off as a log level.
     Rule(LineRole.WRAPPER, "al compilar", r"al compilar\.$"),
     # These are totals such as "2 Fehler", and short verdicts such as "ÉCHEC de la build."
@@ -58,7 +90,7 @@ RULES = [
         LineRole.DIAGNOSTIC,
         _cues(f"{_ERROR}|{_FATAL}|error fatal"),
         rf"(?i)(?:.*[:\uff1a\])] ?)?(?:(?:{_FATAL})\w*?(?: ?(?:{_ERROR}))?|(?:{_ERROR}|error(?= fatal))(?: fatale?)?)"
-        rf"(?: [A-Z]++\d++)? ?{_COLON} ?[^\s\d]",
+        rf"(?: [A-Z]++\d++)? ?{_COLON} {{0,2}}[^\s\d]",
     ),
     Rule(LineRole.COMPLAINT, _cues(_FAILED), rf"(?i)(?=.{{0,300}}?(?<![a-z_/.-])(?:{_FAILED})){_NOT_NONE}"),
     Rule(LineRole.COMPLAINT, _cues(_CANNOT), rf"(?i)(?=.*{_COLON}).{{0,300}}?(?<![a-z_/.-])(?:{_CANNOT})"),

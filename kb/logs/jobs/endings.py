@@ -9,8 +9,9 @@ from kb.logs.unwrap import without_ci_stamp
 _SUCCESS = re.compile(
     r"""(?x)(?!.*\b[1-9]\d*+\ (?i:fail|error))(?:^|.*[\s\]])(?:
         (?i:build\ (?:success|succeeded|completed\ successfully)) | Finished:\ SUCCESS | Apply\ complete!
-      | (?i:all\ (?:\d++\ )?(?:tests|checks|specs)\ passed) | \d++\ pass(?:ed|ing)\b | 100%\ tests\ passed
-      | test\ result:\ ok | Passed! | Test\ Run\ Successful | \d++\ (?:example|test|assertion)s?,\ 0\ failures
+      | (?i:all\ (?:\d++\ )?(?:tests|checks|specs)\ passed) | [1-9]\d*+\ pass(?:ed|ing)\b
+      | 100%\ tests\ passed | test\ result:\ ok | Passed! | Test\ Run\ Successful
+      | [1-9]\d*+\ (?:example|test|assertion)s?,\ 0\ failures
       | (?i:exit(?:ed\ with)?\ (?:code|status):?\ 0)\b
     ) | (?:PASS|OK(?:\ \(.*\))?)$ | ok\s++\S++\s++(?:[\d.]++s|\(cached\))"""
 )
