@@ -24,11 +24,13 @@ from numpy.typing import NDArray
 
 from kb.models import Bug, Symptom
 from kb.models.browsing import Listing
+from kb.models.locking import BulkWriter
 from kb.models.search import SearchEntry
 from kb.models.words import WordEntry
 from kb.search.index import counts
 from kb.search.index.fulltext import spell, unspell
 from kb.search.index.profiles import KEY_BITS, ROW, Shelf, keys_of
+from kb.search.segments import merge_segments_after
 from kb.search.words.fulltext import add_counts
 
 _COMMON_SHARE, _LEAST_KEPT = 1 / 200, 1 / 20
@@ -53,6 +55,7 @@ def grow(size: int) -> None:
                 f"{min(present + len(bug_ids), size):,} bugs after {time.process_time():.0f} s of CPU",
                 flush=True,
             )
+    merge_segments_after(size - len(bug_ids), BulkWriter())
 
 
 class _ErrorIndex:
