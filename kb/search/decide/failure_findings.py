@@ -57,7 +57,11 @@ def by_failure(
             and not finding.is_by_signature
         ):
             continue
-        for passage in [each for each in failures if _accounts_for(stretch, each, finding)] or [stretch]:
+        settled = [
+            each for each in failures if each.overlaps(stretch) and _is_known_as(failures[each], finding)
+        ]
+        accounted = [each for each in failures if _accounts_for(stretch, each, finding, settled)]
+        for passage in accounted or [stretch][bool(settled) :]:
             if not any(each.is_by_signature for each in failures.get(passage, ())):
                 failures[passage] = best_first([*failures.get(passage, ()), finding])
     _add_what_known_reports_quote(failures, report_words)
@@ -80,15 +84,40 @@ def _is_contradicted(finding: Finding, family: int) -> bool:
     return finding.family == family and veto not in (None, Veto.OTHER_CAUSE, Veto.SAYS_NOTHING)
 
 
-def _accounts_for(stretch: Passage, passage: Passage, finding: Finding) -> bool:
-    """Whether a known stretch lies within a failure, or holds the line that says what went wrong."""
+def _is_known_as(findings: Sequence[Finding], other: Finding) -> bool:
+    """Whether a failure is known as this bug by itself, and not through a stretch."""
+    return any(
+        each.family == other.family
+        and isinstance(each.basis, Comparison)
+        and not each.basis.pairing.passage.is_stretch
+        for each in _known(findings)
+    )
+
+
+def _accounts_for(stretch: Passage, passage: Passage, finding: Finding, settled: Sequence[Passage]) -> bool:
+    """Whether a known stretch lies within a failure, or holds the line that says what went wrong.
+
+    A stretch may reach from the bug's own error, which is `settled`, into a look-alike beside it. So that line
+    must have some word of the symptom which the own error lacks.
+    """
     if not stretch.overlaps(passage):
         return False
     (first, last), (start, end) = passage.failure.span, stretch.failure.span
     if passage.is_stretch or (first <= start and end <= last):
         return True
-    is_compared = isinstance(finding.basis, Comparison)
-    return is_compared and is_covered(passage.failure.head, _symptom_words(finding))
+    head, words = passage.failure.head, _symptom_words(finding)
+    if not (
+        isinstance(finding.basis, Comparison) and start <= head.number <= end and is_covered(head, words)
+    ):
+        return False
+    taken = {
+        word >> SHAPE_BITS
+        for each in settled
+        if each is not passage
+        for line in each.lines
+        for word in line.words
+    }
+    return any(word >> SHAPE_BITS in words - taken for word in head.words)
 
 
 def _add_what_known_reports_quote(failures: dict[Passage, list[Finding]], report_words: ReportWords) -> None:
