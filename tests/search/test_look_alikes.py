@@ -3,7 +3,14 @@
 import pytest
 
 from kb.models.visibility import Operator
+from kb.search.base import Base
+from kb.search.decide.comparisons import Comparison
+from kb.search.decide.look_alikes import LookAlikes
+from kb.search.decide.vetoes import Veto
 from kb.search.lookup import match_errors
+from kb.search.matcher import Matcher
+from kb.search.paste import Paste
+from kb.search.rank.pairings import PasteSearch
 from tests.logs.logs import ROUTINE
 
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:{}"
@@ -91,3 +98,54 @@ def test_a_loggers_line_is_known_only_above_the_bugs_own_exception(add_bug, know
 def test_a_report_with_only_a_loggers_line_is_known_above_any_exception(add_bug, known):
     add_bug(id="orders", body=LOGGED)
     assert known(f"{LOGGED}\n\n{NO_POOL}") == ["orders"]
+
+
+ADVICE = "This is a bug in the provider, which should be reported in the provider's own\nissue tracker."
+REPLANNED = """When expanding the plan for acme_queue.{} to include new values
+learned so far during apply, provider "example.org/acme/acme"
+produced an invalid new value for .retention_digest: was
+cty.StringVal("a"), but now cty.StringVal("b")."""
+VANISHED = """Error: Provider produced inconsistent result after apply
+When applying changes to acme_gateway.main, provider
+"example.org/acme/acme" produced an unexpected new value for was
+present, but now absent."""
+PLAN_HEAD = "Error: Provider produced inconsistent final plan"
+
+
+def with_stretch(monkeypatch, first, last):
+    """As in a large base, where other bugs suggest the stretch, and crowd this one out for the look-alike."""
+    parts_like = PasteSearch._parts_like
+
+    def unless_crowded_out(search, passage):
+        is_look_alike = passage.is_failure and "after apply" in passage.failure.headline
+        return () if is_look_alike else parts_like(search, passage)
+
+    monkeypatch.setattr(PasteSearch, "_parts_like", unless_crowded_out)
+    monkeypatch.setattr(
+        PasteSearch, "_stretches", lambda search: [search.paste.stretch(search.paste.logs[0], first, last)]
+    )
+
+
+def test_a_stretch_does_not_carry_a_bug_into_the_look_alike_below_its_error(add_bug, monkeypatch):
+    add_bug(body=f"{PLAN_HEAD}\n\n{REPLANNED.format('jobs')}\n\n{ADVICE}")
+    with_stretch(monkeypatch, 1, 7)
+    monkeypatch.setattr(Comparison, "probability", 0.9)
+    assert unexplained(PLAN_HEAD, "", REPLANNED.format("mail"), VANISHED, "", ADVICE) == 1
+
+
+def test_a_stretch_does_not_carry_a_bug_into_the_error_whose_advice_it_takes_in(add_bug, monkeypatch):
+    add_bug(body=f"{PLAN_HEAD}\n\n{REPLANNED.format('jobs')}\n\n{ADVICE}")
+    with_stretch(monkeypatch, 6, 13)
+    assert unexplained(VANISHED, "", ADVICE, PLAN_HEAD, "", REPLANNED.format("mail")) == 1
+
+
+@pytest.mark.parametrize(("site", "veto"), [("Basket.total", None), ("Login.check", Veto.OUTDONE)])
+def test_only_an_error_with_another_crash_site_must_also_be_known_alone(add_bug, monkeypatch, site, veto):
+    error = "java.lang.IllegalStateException: the ledger shard was sealed twice\n\tat shop.{}(Shop.java:12)"
+    add_bug(body=error.format("Basket.total"))
+    matcher = Matcher(Base(Operator()))
+    search, (comparison,) = matcher.compare(Paste([matcher.read([error.format(site)])]))
+    comparison.veto = None
+    monkeypatch.setattr(Comparison, "probability", 0.9)
+    LookAlikes(lambda alone: [], search.report_words).veto_unless_known_alone([comparison])
+    assert comparison.veto == veto

@@ -57,11 +57,7 @@ def by_failure(
             and not finding.is_by_signature
         ):
             continue
-        settled = [
-            each for each in failures if each.overlaps(stretch) and _is_known_as(failures[each], finding)
-        ]
-        accounted = [each for each in failures if _accounts_for(stretch, each, finding, settled)]
-        for passage in accounted or [stretch][bool(settled) :]:
+        for passage in _explained_by(stretch, finding, failures):
             if not any(each.is_by_signature for each in failures.get(passage, ())):
                 failures[passage] = best_first([*failures.get(passage, ()), finding])
     _add_what_known_reports_quote(failures, report_words)
@@ -84,6 +80,15 @@ def _is_contradicted(finding: Finding, family: int) -> bool:
     return finding.family == family and veto not in (None, Veto.OTHER_CAUSE, Veto.SAYS_NOTHING)
 
 
+def _explained_by(
+    stretch: Passage, finding: Finding, failures: dict[Passage, list[Finding]]
+) -> list[Passage]:
+    """The failures that take a known stretch's finding, or the stretch itself if it is a case of its own."""
+    settled = [each for each in failures if each.overlaps(stretch) and _is_known_as(failures[each], finding)]
+    accounted = [each for each in failures if _accounts_for(stretch, each, finding, settled)]
+    return accounted if accounted or settled else [stretch]
+
+
 def _is_known_as(findings: Sequence[Finding], other: Finding) -> bool:
     """Whether a failure is known as this bug by itself, and not through a stretch."""
     return any(
@@ -97,8 +102,8 @@ def _is_known_as(findings: Sequence[Finding], other: Finding) -> bool:
 def _accounts_for(stretch: Passage, passage: Passage, finding: Finding, settled: Sequence[Passage]) -> bool:
     """Whether a known stretch lies within a failure, or holds the line that says what went wrong.
 
-    A stretch may reach from the bug's own error, which is `settled`, into a look-alike beside it. So that line
-    must have some word of the symptom which the own error lacks.
+    A stretch may reach from the bug's own error, which is `settled`, into a look-alike beside it. So that
+    line must have some word of the symptom which the own error lacks.
     """
     if not stretch.overlaps(passage):
         return False

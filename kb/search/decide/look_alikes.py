@@ -35,21 +35,31 @@ class LookAlikes:
         self._trials: dict[Hashable, bool] = {}
 
     def veto_unless_known_alone(self, comparisons: Sequence[Comparison]) -> None:
-        """Tries each failure that differs from a symptom of which another passage holds more."""
+        """Tries each failure that differs from its symptom, if the rest of the paste makes up for that."""
         by_symptom = defaultdict(list)
         for each in comparisons:
             if each.is_alike and not each.veto:
                 by_symptom[each.pairing.recorded].append(each)
-        for rivals in (rivals for rivals in by_symptom.values() if len(rivals) > 1):
-            best = max(rivals, key=lambda each: each.features["symptom_held"])
-            for each in rivals if best.probability >= KNOWN_FROM else ():
-                failure = each.pairing.passage.failure
-                if (
-                    _is_look_alike(each, best)
-                    and any(self._count_unquoted(line, each) for line in failure.lines)
-                    and not self._is_known_alone(failure, each)
+        for rivals in by_symptom.values():
+            known = [each for each in rivals if each.probability >= KNOWN_FROM]
+            for each in rivals if known else ():
+                if self._may_lean_on_others(each, known) and not self._is_known_alone(
+                    each.pairing.passage.failure, each
                 ):
                     each.veto = Veto.OUTDONE
+
+    def _may_lean_on_others(self, comparison: Comparison, known: Sequence[Comparison]) -> bool:
+        """Whether it is a look-alike of a known passage, or is known in spite of another crash site."""
+        passage = comparison.pairing.passage
+        if not passage.is_failure:
+            return False
+        if comparison in known and comparison.features["other_site"]:
+            return True
+        apart = [each for each in known if not each.pairing.passage.overlaps(passage)]
+        best = max(apart, key=lambda each: each.features["symptom_held"], default=None)
+        return bool(best and _is_look_alike(comparison, best)) and any(
+            self._count_unquoted(line, comparison) for line in passage.failure.lines
+        )
 
     def within(self, known: Comparison, number: int) -> Iterator[Failure]:
         """The lines of a known failure that vary its line `number`, and would not be known in its place."""
@@ -102,10 +112,10 @@ def _is_look_alike(comparison: Comparison, best: Comparison) -> bool:
     One that is not known yet may become so as a part of the report.
     It counts only if it has other words in their place.
     """
-    passage, (pasted, recorded, *_, gaps) = comparison.pairing.passage, comparison.alignment
+    pasted, recorded, *_, gaps = comparison.alignment
     # A program may repeat the error in its own words, and then names the same module or symbol.
     is_restated = pasted.subjects & recorded.subjects
-    if is_restated or not passage.is_failure or passage.overlaps(best.pairing.passage):
+    if is_restated:
         return False
     only_in_best = (best.alignment.pasted.everywhere - pasted.everywhere) & recorded.everywhere
     if comparison.probability >= KNOWN_FROM:
