@@ -24,7 +24,7 @@ _FEW_BATCHES = 2
 # The one writer cannot keep up with more.
 _MOST_PROCESSES = 3
 # This many batches are read beyond those that the pool has, for this process to prepare while it would wait.
-_SPARE_BATCHES = 2
+_SPARE_BATCHES = 3
 
 
 class Preparation(NamedTuple):
@@ -89,7 +89,7 @@ class _Backlog:
         # This process prepares the first batch itself, while the others start.
         self._next: _Pending | None = _Pending(first)
         self._later: deque[_Pending] = deque()
-        self._pool, self._most_with_the_pool = pool, 2 * processes + 1
+        self._pool, self._most_with_the_pool = pool, 2 * processes
 
     def __bool__(self) -> bool:
         return self._next is not None
