@@ -9,7 +9,7 @@ from kb.report.schema import FailureReport, MatchReport, Report
 from kb.report.word_results import facts_of, nearest, snippet_of
 
 # A library for these few codes would take a quarter of the command's start.
-BOLD, DIM, UNDERLINED = "1", "2", "1;4"
+BOLD, DIM = "1", "2"
 _COLOURS = {"known": "1;32", "similar": "1;33", "none": "1;31"}
 _IN_BRIEF, _BRIEF_LENGTH = 5, 120
 _LABEL_WIDTH = len("Possible regression") + 1
