@@ -33,6 +33,7 @@ from tests.logs.logs import ROUTINE, causes, failures
         "'pump' 不是内部或外部命令",
         "FEHLER:  Relation »pump« existiert nicht",
         "Keine Verbindung zum Server, Upload fehlgeschlagen",
+        "Attention: failed to connect to the database",
     ],
 )
 def test_a_translated_error_is_a_cause(line, filler):

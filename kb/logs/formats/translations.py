@@ -30,8 +30,9 @@ _CANNOT = (
 )
 # German and Dutch put the object inside their "cannot", as in "Kann Datei nicht öffnen".
 _CAN = "kann |können |konnte|kan |kon "
+# French puts a space before a colon, which tells its "attention" from the English word.
 _WARNING = (
-    "warnung|avertissement|attention|aviso|advertencia|avviso|attenzione|waarschuwing|ostrzeżenie|varování"
+    "warnung|avertissement|attention |aviso|advertencia|avviso|attenzione|waarschuwing|ostrzeżenie|varování"
     "|uyarı|предупреждение|警告|경고"
 )
 _CRASHED = (
