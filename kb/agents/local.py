@@ -13,6 +13,7 @@ from kb.agents import replies
 from kb.agents.upgrades import upgrade_advice
 from kb.answers.details import details_of, summary_of
 from kb.answers.full_report import report_of
+from kb.answers.relations import relations_of
 from kb.answers.version_advice import check_version
 from kb.client.errors import ClientError
 from kb.editing.bugs import record_for
@@ -48,7 +49,8 @@ class LocalTools:
 
     def get_bug(self, id: str) -> str:
         bug = self._bug(id)
-        return replies.of_bug(self._summary(bug), record_for(bug, self._viewer))
+        originals = [each.name for each in relations_of(bug, self._viewer) if each.names_original]
+        return replies.of_bug(self._summary(bug), record_for(bug, self._viewer), originals)
 
     def check_version(self, id: str, version: str, platform: str) -> str:
         bug = self._bug(id)

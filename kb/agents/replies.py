@@ -107,8 +107,7 @@ def of_results(report: Report) -> str:
     return brief(parts, _RESULT * (len(report.matches) + 1))
 
 
-def of_bug(bug: BugSummary, record: Record) -> str:
-    originals = [link.id for link in record.links if link.kind == "duplicate_of" and not link.suggested]
+def of_bug(bug: BugSummary, record: Record, originals: list[str]) -> str:
     symptoms = [each.text for each in record.symptoms if not each.suggested]
     parts: list[Part] = [
         *_heading(bug),

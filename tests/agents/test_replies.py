@@ -74,6 +74,15 @@ def test_a_bug_is_found_by_its_id_or_either_of_its_addresses(base, add_bug):
         assert "The one" in base.get_bug(name)
 
 
+def test_a_duplicate_names_its_original_whichever_of_them_says_so(base, add_bug):
+    add_bug(id="B")
+    add_bug(id="C", links=[{"kind": "duplicate_of", "id": "A"}])
+    add_bug(id="A", title="The first", links=[{"kind": "duplicated_by", "id": "B"}])
+    assert "A: The first" in base.get_bug("B")
+    assert "A: The first" in base.get_bug("C")
+    assert "Duplicate of" not in base.get_bug("A")
+
+
 def test_a_number_or_a_page_of_another_site_is_never_taken_for_a_page_here(base, add_bug):
     bug = add_bug()
     for name in (
