@@ -5,21 +5,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db import router
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from kb.batches import batched
 from kb.browsing.conditions import platform_ids
-from kb.models import Bug, BugErratum, Platform, Product
+from kb.models import Bug, BugErratum, Platform
 from kb.models.browsing import Listing
+from kb.models.bug_rows import bugs_from, with_products
 from kb.models.prepared import FixedQuery, PreparedQuery, Rows
 from kb.models.visibility import Viewer
 from kb.report.previews import Preview
 from kb.verdicts.stored import read_evidence, verdicts_for
 from kb.versions.verdict import Verdict
 
-# `from_db` takes values in the order of the model's fields.
 _SHOWN = (
     *("id", "tracker", "external_id", "title", "url", "product_id", "component"),
     *("status", "resolution", "severity", "created", "restricted"),
@@ -59,7 +58,7 @@ def bug_ids_of(listings: QuerySet[Listing]) -> "QuerySet[Listing, int]":
 def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[BugRow]:
     """Returns these bugs in this order, each with its verdict if a version is given."""
     bug_ids = list(bug_ids)
-    bugs = _bugs_with_products(bug_ids, viewer)
+    bugs = with_products(bugs_from(_bugs(bug_ids, viewer), _SHOWN), viewer)
     listings = {row[0]: _Listed(*row) for row in _listings(bugs, viewer)}
     verdicts = {}
     if version:
@@ -81,15 +80,6 @@ def rows_of(bug_ids: Iterable[int], viewer: Viewer, version: str = "") -> list[B
         )
 
     return [row(bugs[pk], listings[pk]) for pk in bug_ids if pk in listings]
-
-
-def _bugs_with_products(bug_ids: list[int], viewer: Viewer) -> dict[int, Bug]:
-    database = router.db_for_read(Bug)
-    bugs = {row[0]: Bug.from_db(database, _SHOWN, row) for row in _bugs(bug_ids, viewer)}
-    products = Product.objects.in_bulk({bug.product_id for bug in bugs.values()} - {None})
-    for bug in bugs.values():
-        Bug.product.field.set_cached_value(bug, products.get(bug.product_id))
-    return bugs
 
 
 def platform_names(column: str, names: Mapping[int, str]) -> list[str]:
