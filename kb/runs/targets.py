@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from django.contrib.auth.models import AnonymousUser
+
 from kb.answers.user_setup import Setup
 from kb.models import Bug, Platform, Product
 from kb.models.catalog import scheme_of
@@ -49,14 +51,16 @@ def _usual_platform(name: str) -> str:
 
 def version_for(bug: Bug, target: Target) -> str:
     """Returns the target's build as a version of the bug's product, or "" if it is another product's."""
-    if bug.product and not target.product and not _may_be_version_of(bug.product, target.build):
+    # Only public bugs count for a public bug, or its regressions would tell of restricted ones.
+    viewer: Viewer = Operator() if bug.restricted else AnonymousUser()
+    if bug.product and not target.product and not _may_be_version_of(bug.product, target.build, viewer):
         return ""
     read = frozenset(["version"] * target.build_is_read)
     return plain_build(Setup(target.product, target.build, read=read).version_of(bug.product), bug.product)
 
 
-def _may_be_version_of(product: Product, build: str) -> bool:
-    return not has_several_products(Operator()) or bool(owner_among([product], build, Operator()))
+def _may_be_version_of(product: Product, build: str, viewer: Viewer) -> bool:
+    return not has_several_products(viewer) or bool(owner_among([product], build, viewer))
 
 
 def should_have_fix(bug: Bug, viewer: Viewer) -> Callable[[Target], bool]:

@@ -81,6 +81,14 @@ def test_a_runs_build_is_no_version_of_a_product_that_has_none_like_it(products)
     assert [version_for(bug, target) for bug in Bug.objects.order_by("pk")] == ["4.14.6", ""]
 
 
+def test_a_restricted_bug_changes_nothing_in_how_a_build_is_read_for_a_public_one(add_bug):
+    public = add_bug(id="provider", product="Provider", affects=["0.36.0"], fixed_in=["0.37.0"])
+    target = target_of("", "4.14.6", "")
+    before = version_for(public, target)
+    secret = add_bug(id="secret", product="Cluster", affects=["4.14.1"], restricted=True)
+    assert (version_for(public, target), version_for(secret, target)) == (before, "4.14.6")
+
+
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
