@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -21,8 +21,11 @@ _ZONE_HOURS |= {"UT": 0, "BST": 1}
 _OFFSET_AND_NAME = re.compile(r"([-+]\d\d:?\d\d) \([\w ]+\)$")
 # dateutil would read "GMT+2" as POSIX does, which is two hours behind.
 _UTC_BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[-+]\d)")
+# dateutil knows no place, such as "Europe/Prague", and takes a zone's name only in capitals.
+_PLACE = re.compile(r"[ \[(]+([A-Za-z]+(?:/[A-Za-z_-]+){1,2})[\])]?$")
+_NAME_AFTER_TIME = re.compile(r"(?i)\d:\d\d(?: ?[ap]m)? \(?[a-z]{2,5}\)?(?=$|[-+]| \d{4}$)")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
-_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 _NAME_LENGTH = 200
 
 
@@ -46,13 +49,20 @@ def moment(value: object) -> datetime | None:
     """The time that a date in any usual spelling means, or None if it is blank. No zone is taken as UTC."""
     if not (text := given(value)):
         return None
+    if (place := _PLACE.search(text[:100])) and (zone := _all_zones().get(place[1].lower())):
+        return _read(text[: place.start()], zone)
+    return _read(text, UTC)
+
+
+def _read(text: str, zone: tzinfo) -> datetime:
+    """Reads a date. The zone counts only if the text gives none."""
     with suppress(ValueError):
         is_epoch = re.fullmatch(r"\d{9,10}", text)
-        return _zoned(datetime.fromtimestamp(int(text), UTC) if is_epoch else datetime.fromisoformat(text))
+        exact = datetime.fromtimestamp(int(text), UTC) if is_epoch else datetime.fromisoformat(text)
+        return exact if exact.tzinfo else exact.replace(tzinfo=zone)
     day_first = _starts_with_day(text)
-    plain = (
-        _UTC_BEFORE_OFFSET.sub("", _OFFSET_AND_NAME.sub(r"\1", text[:100])).replace("(", "").replace(")", "")
-    )
+    plain = _NAME_AFTER_TIME.sub(lambda found: found[0].upper(), _OFFSET_AND_NAME.sub(r"\1", text[:100]))
+    plain = _UTC_BEFORE_OFFSET.sub("", plain).replace("(", "").replace(")", "")
     readings = set()
     with suppress(ValueError, ArithmeticError):
         # What the text leaves out is taken from the default, so two defaults show whether it is whole.
@@ -60,7 +70,8 @@ def moment(value: object) -> datetime | None:
             parser.parse(plain, default=each, dayfirst=day_first, tzinfos=_zone) for each in _DEFAULTS
         }
     if len(readings) == 1:
-        return _with_named_zone(readings.pop(), text)
+        parsed = readings.pop()
+        return _with_named_zone(parsed, text) if parsed.tzinfo else parsed.replace(tzinfo=zone)
     raise SourceError(f'"{text[:60]}" is not a date. Write dates as 2024-12-31.')
 
 
@@ -74,18 +85,16 @@ def _starts_with_day(text: str) -> bool:
     return parts[2] == "." or first > 12
 
 
-def _zone(name: str | None, offset: int | None) -> timezone:
+def _zone(name: str | None, offset: int | None) -> timezone | None:
     """A zone that has only a name is looked up once its date is known. Until then it keeps that name."""
-    return (
-        timezone(timedelta(), name)
-        if name and offset is None
-        else timezone(timedelta(seconds=offset or 0), "")
-    )
+    if offset is not None:
+        return timezone(timedelta(seconds=offset), "")
+    return timezone(timedelta(), name) if name else None
 
 
 def _with_named_zone(parsed: datetime, text: str) -> datetime:
     if not (name := parsed.tzname()):
-        return _zoned(parsed)
+        return parsed
     offsets = (
         {timedelta(hours=_ZONE_HOURS[name])}
         if name in _ZONE_HOURS
@@ -101,7 +110,7 @@ def _with_named_zone(parsed: datetime, text: str) -> datetime:
 def _offsets_in(year: int) -> dict[str | None, set[timedelta]]:
     """What each zone's name meant in that year, by the IANA database."""
     offsets: dict[str | None, set[timedelta]] = defaultdict(set)
-    for zone in _all_zones():
+    for zone in _all_zones().values():
         for month in (1, 7):
             local = datetime(year, month, 15, tzinfo=zone)
             offsets[local.tzname()].add(local.utcoffset() or timedelta())
@@ -109,9 +118,5 @@ def _offsets_in(year: int) -> dict[str | None, set[timedelta]]:
 
 
 @cache
-def _all_zones() -> list[ZoneInfo]:
-    return [ZoneInfo(name) for name in available_timezones()]
-
-
-def _zoned(parsed: datetime) -> datetime:
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+def _all_zones() -> dict[str, ZoneInfo]:
+    return {name.lower(): ZoneInfo(name) for name in available_timezones()}

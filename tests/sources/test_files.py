@@ -164,6 +164,9 @@ def test_dates(text):
         *("15:00 MSK", "20:00 AWST", "22:30 ACDT", "14:00 SAST", "02:00 HST", "09:30 NDT", "19:00 WIB"),
         *("15:00 +03", "14:00 GMT+2", "07:00 UTC-05:00", "14:00 +0200 (EET)", "17:30 +0530 (IST)"),
         "13:00:00 GMT+0100 (Central European Standard Time)",
+        *("13:00 cet", "1:00 pm Cet", "12:00 pm", "14:00 gmt+2"),
+        *("13:00 Europe/Prague", "17:30 (asia/kolkata)"),
+        *("09:00 America/Argentina/Buenos_Aires", "13:00+01:00[Europe/Prague]"),
     ],
 )
 def test_time_zones(time):
@@ -172,6 +175,10 @@ def test_time_zones(time):
 
 def test_a_zone_has_the_offset_of_its_year():
     assert moment("2012-06-01 16:00 MSK") == datetime(2012, 6, 1, 12, tzinfo=UTC)
+
+
+def test_a_place_has_the_offset_of_its_season():
+    assert moment("2024-07-01T14:00:00 Europe/Prague") == datetime(2024, 7, 1, 12, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -183,6 +190,8 @@ def test_a_zone_has_the_offset_of_its_year():
         (f"1/Mar/24 1:{'9' * 30} PM", "not a date"),
         ("March 5 10:00", "not a date"),
         ("2024-03-25 10:00 IST", "IST may mean several time zones"),
+        ("2024-03-25 10:00 ist", "IST may mean several time zones"),
+        ("2024-03-25 10:00 Europe/Atlantis", "not a date"),
         ("2024-03-25 10:00 XYZT", "XYZT is no time zone"),
     ],
 )
