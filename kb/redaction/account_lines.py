@@ -28,6 +28,8 @@ def _passwords(data: bytes, cues: Cues) -> Iterator[Span]:
     for line in cues:
         start, end = line.span(line.lastindex)
         is_announced = _ABOVE[line.lastindex].search(data, max(line.start() - _REACH, 0), line.start())
+        if not is_announced and data[start : start + 1] == b"/":
+            continue  # This is a request or a command with its path, as in `"GET" "/items?id=3"`.
         value = Value(data[start:end], start, True, end)
         if is_secret(value, Secrecy.CERTAIN if is_announced else Secrecy.LIKELY):
             yield value.span

@@ -162,6 +162,7 @@ ERRORS = [
     '"arch" "x86_64"',
     '"version" "1.24.3"',
     '"cc" "-m64"',
+    '"GET" "/api/v1/items?id=3"',
     "createUser failed: SHA is not supported",
     "createUser monitor SHA is not supported",
     "admin user add failed with status code",
