@@ -83,6 +83,11 @@ class ReleaseAdmin(CatalogAdmin):
     search_fields = ["version"]
     ordering = ["product", "position"]
 
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if "released" in form.changed_data:
+            obj.dated_by = ""  # No changelog may correct a person's date.
+        super().save_model(request, obj, form, change)
+
 
 @admin.register(Erratum)
 class ErratumAdmin(CatalogAdmin):

@@ -126,6 +126,9 @@ class Release(models.Model):
     product = models.ForeignKey(Product, models.CASCADE, related_name="releases")
     version = models.CharField(max_length=200)
     released = models.DateField(null=True, blank=True)
+    dated_by = models.TextField(
+        blank=True, editable=False, help_text="The changelog that gave the date, and so may correct it."
+    )
     position = models.BinaryField(default=bytes, help_text="Sorts releases as versions.")
 
     class Meta:

@@ -45,6 +45,11 @@ class Changelog(ProductRecord):
     pending: Distinct[Key] = ()
     """The ids that it names as fixed, but in no release that has shipped."""
 
+    @property
+    def origin(self) -> str:
+        """What every later copy of this changelog has in common with it."""
+        return f"{self.form} of {self.name} in {self.tracker}"
+
 
 class Page(Plain):
     """A Markdown page. The importer gives each problem the id of the stored bug that it is, if any."""

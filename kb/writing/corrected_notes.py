@@ -1,14 +1,16 @@
-"""Takes back the fixed versions that a changelog gave, once a corrected copy no longer does."""
+"""Takes back the fixed versions and the dates that a changelog gave, once a corrected copy no longer does."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 
 from kb.batches import batched
-from kb.models import Bug, Product
+from kb.models import Bug, Product, Release
 from kb.models.release_notes import NotedFix
 from kb.records import BugKey, Record
 from kb.sources.entries import Changelog
 from kb.versions import compare
+from kb.writing import derived
 from kb.writing.history import Author
 from kb.writing.parts import records_of
 from kb.writing.release_notes import FORM_COLUMNS, NotedFixes, bugs_named
@@ -23,7 +25,29 @@ def apply_corrections(changelogs: Sequence[Changelog], author: Author) -> list[i
     claims = {(each.version, key) for log in changelogs for each in log.releases for key in each.fixes}
     with writing():
         withdrawn = [row for changelog in changelogs for row in _withdraw(changelog, claims)]
+        _correct_dates(changelogs)
         return _take_back(withdrawn, author)
+
+
+def _correct_dates(changelogs: Sequence[Changelog]) -> None:
+    """A release that is yanked loses its date, so that nobody is advised to move to it."""
+    stated: dict[tuple[str, str], set[date | None]] = defaultdict(set)
+    for log in changelogs:
+        for each in log.releases:
+            stated[log.origin, each.version].add(each.released)
+    unshipped = {(log.origin, version) for log in changelogs for version in log.unshipped} - stated.keys()
+    products = set()
+    for release in Release.objects.filter(dated_by__in={log.origin for log in changelogs}):
+        days = [day for day in stated[release.dated_by, release.version] if day]
+        if (release.dated_by, release.version) in unshipped:
+            release.released, release.dated_by = None, ""
+        elif days and release.released not in days:
+            release.released = min(days)
+        else:
+            continue
+        release.save()
+        products.add(release.product_id)
+    derived.refresh_unedited(Bug.objects.filter(product__in=products).values_list("pk", flat=True))
 
 
 def _withdraw(changelog: Changelog, claims: set[tuple[str, BugKey]]) -> list[NotedFix]:

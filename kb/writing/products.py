@@ -32,11 +32,11 @@ def store_product(record: ProductRecord) -> Outcome:
         if record.scheme and not product.scheme:
             product.scheme, has_changed = record.scheme, True
             product.save()
-        form = record.form if isinstance(record, Changelog) else ""
+        form, origin = (record.form, record.origin) if isinstance(record, Changelog) else ("", "")
         for stated in record.releases:
             release, is_added = Release.objects.get_or_create(product=product, version=stated.version)
             if stated.released and not release.released:
-                release.released, is_added = stated.released, True
+                release.released, release.dated_by, is_added = stated.released, origin, True
                 release.save()
             has_changed |= note_fixes(release, stated.fixes, form) or is_added
         if has_changed:

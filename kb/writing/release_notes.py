@@ -10,7 +10,7 @@ from kb.models.release_notes import NotedFix
 from kb.records import BugKey, Record
 from kb.sources.addresses import Site, bug_page, may_be_same
 from kb.sources.mining.fixes import change_key
-from kb.versions import Scheme, branch_of, sort_key
+from kb.versions.claims import standing_claims
 from kb.writing.catalog import Catalog
 from kb.writing.history import FieldChange
 
@@ -46,9 +46,8 @@ class NotedFixes:
         if product := catalog.product(record.product):
             # A changelog does not know under which name its bugs' tracker files the product.
             for release in (each for each in releases if each.product_id != product.pk and each.released):
-                product.releases.get_or_create(
-                    version=release.version, defaults={"released": release.released}
-                )
+                dated = {"released": release.released, "dated_by": release.dated_by}
+                product.releases.get_or_create(version=release.version, defaults=dated)
         wrong = overruled - {edit.new for edit in edits if edit.field == "fixed_in"}
         kept = [version for version in record.fixed_in if version not in wrong]
         spelled = {version.removeprefix("v") for version in kept}
@@ -67,15 +66,9 @@ class NotedFixes:
 
 
 def _latest_on_each_branch(rows: list[NotedFix]) -> tuple[list[NotedFix], set[str]]:
-    """The notes that count, and the versions that the others gave.
-
-    A bug that two releases of one branch claim to fix was not fixed by the first.
-    """
-    latest = {
-        (row.release.product_id, branch_of(row.release.version), row.external_id): row
-        for row in sorted(rows, key=lambda row: sort_key(row.release.version, Scheme.AUTOMATIC))
-    }
-    counting = {row.release.version for row in latest.values()}
+    """The notes that count, and the versions that the others gave."""
+    claims = (((row.release.product_id, row.external_id), row.release.version) for row in rows)
+    counting = {version for _, version in standing_claims(claims)}
     overruled = {row.release.version for row in rows if row.gave_version} - counting
     return [row for row in rows if row.release.version in counting], overruled
 

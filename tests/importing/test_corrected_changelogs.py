@@ -3,8 +3,9 @@
 import pytest
 
 from kb.editing.bugs import change_bug
-from kb.models import Bug
+from kb.models import Bug, Release
 from kb.writing import Author, merge
+from tests.admin.test_admin import change_url, submit
 from tests.importing.test_documents import ISSUES, LEASE, REPOSITORY, issue, known, record
 
 OLDER = "## 2.4.1 - 2024-01-05\n### Fixed\n- The queue (#9)\n"
@@ -95,3 +96,41 @@ def test_of_two_release_pages_on_one_branch_the_later_counts(order, load):
     for version in order:
         load(release(version, {"body": "Fixes #7"}))
     assert record("7").fixed_in == ("2.4.5",)
+
+
+def dates():
+    return {str(each.released) for each in Release.objects.filter(version="2.4.3")}
+
+
+@pytest.mark.parametrize("product", ["widget", "Widget Server"])
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("2.4.3 - 2024-02-20", "2024-02-20"),
+        ("2.4.3", "2024-02-02"),
+        ("2.4.2 - 2024-01-20", "2024-02-02"),
+        ("2.4.3 - 2024-02-02 [YANKED]", "None"),
+    ],
+)
+def test_a_corrected_date(heading, expected, product, changelog, load):
+    load([{"id": "7", "title": "The lease", "url": f"{REPOSITORY}/issues/7", "product": product}])
+    changelog(notes("2.4.3 - 2024-02-02") + OLDER)
+    changelog(notes(heading) + OLDER)
+    assert dates() == {expected}
+
+
+def test_a_date_from_the_release_page_or_from_a_person_stays(changelog, load, client_of):
+    load(release("2.4.3", {"published_at": "2024-02-03T10:00:00Z"}))
+    changelog(notes("2.4.3 - 2024-02-02"))
+    assert dates() == {"2024-02-03"}
+    row = Release.objects.get()
+    submit(client_of("administrator"), change_url(row), {"released": "2024-02-04"})
+    load(release("2.4.3", {"published_at": "2024-02-05T10:00:00Z", "body": ""}))
+    assert dates() == {"2024-02-04"}
+
+
+def test_two_projects_of_one_tracker_keep_their_own_dates(command, tmp_path):
+    for key, day in (("WID", "2024-02-02"), ("GAD", "2024-03-03")):
+        (path := tmp_path / "CHANGELOG.md").write_text(notes(f"2.4.3 - {day}", f"The lease ({key}-7)"))
+        command("import_bugs", path, "--tracker", "https://jira.example.org")
+    assert dates() == {"2024-02-02", "2024-03-03"}

@@ -15,7 +15,7 @@ from kb.sources.entries import Changelog, SourceError
 from kb.sources.formats.markdown import standard_markdown
 from kb.sources.kinds import TextFile
 from kb.sources.values import moment
-from kb.versions import Scheme, branch_of, sort_key
+from kb.versions.claims import standing_claims
 
 _USUAL_NAME = re.compile(
     r"(?i)change[-_ ]?log|^changes|^history|^news|release[-_ ]?notes?|^releases|whats[-_]?new"
@@ -91,15 +91,14 @@ def _changelog(
     today = datetime.now(UTC).date()
     shipped = [each for each in releases if each.is_shipped and (each.released or today) <= today]
     prefix = _key_prefix(shipped)
-    # A bug that two releases of one branch claim to fix was not fixed by the first.
-    latest = {
-        (branch_of(release.version), fixed): release.version
-        for release in sorted(shipped, key=lambda each: sort_key(each.version, Scheme.AUTOMATIC))
+    claims = [
+        (fixed, release.version)
+        for release in shipped
         for note in release.notes
         for fixed in shipped_by(note, site, prefix)
-    }
+    ]
     fixes: dict[str, list[BugKey]] = {release.version: [] for release in shipped}
-    for (_, fixed), version in latest.items():
+    for fixed, version in standing_claims(claims):
         fixes[version].append(BugKey(site.name, fixed))
     return Changelog(
         name=site.project or (prefix if site.address else "") or site.name,
