@@ -63,7 +63,8 @@ def is_indented(block: Block, line: LogLine) -> bool:
 
 def is_field(block: Block, line: LogLine) -> bool:
     """Whether the line is a field such as `RequestId: …`, right under the error that it describes."""
-    is_named = is_detail(line.message) or (line.level == ERROR and _FIELD.match(line.message))
+    is_among_fields = line.level == ERROR or is_detail(block.lines[-1].message)
+    is_named = is_detail(line.message) or (is_among_fields and _FIELD.match(line.message))
     return bool(is_named) and not (block.gap or block.has_frames)
 
 

@@ -27,6 +27,14 @@ FAILURES = {
         level=error msg=Message: the disk cannot be created""",
         "Error: Quota exceeded",
     ),
+    "a cloud's reply, in fields": (
+        """\
+        Error: Quota exceeded
+        ErrorCode: Quota.Disk
+        Advice: https://errors.example.org/search?code=InvalidDisk.NotSupported
+        Message: the disk cannot be created""",
+        "Error: Quota exceeded",
+    ),
     "go panic": (
         """\
         panic: assignment to entry in nil map

@@ -149,3 +149,19 @@ def test_only_an_error_with_another_crash_site_must_also_be_known_alone(add_bug,
     monkeypatch.setattr(Comparison, "probability", 0.9)
     LookAlikes(lambda alone: [], search.report_words).veto_unless_known_alone([comparison])
     assert comparison.veto == veto
+
+
+def test_two_halves_of_one_symptom_are_no_look_alikes_of_each_other(add_bug, monkeypatch):
+    error = (
+        "Error: the ledger shard was sealed twice while compacting its journal\n"
+        "Error: pantry lease expired before any controller renewed it in {}"
+    )
+    add_bug(symptoms=[{"text": error.format("time")}])
+    matcher = Matcher(Base(Operator()))
+    search, comparisons = matcher.compare(Paste([matcher.read([error.format("that zone")])]))
+    halves = [each for each in comparisons if not each.pairing.passage.is_stretch]
+    for half in halves:
+        half.veto = None
+    monkeypatch.setattr(Comparison, "probability", 0.9)
+    LookAlikes(lambda alone: [], search.report_words).veto_unless_known_alone(halves)
+    assert [half.veto for half in halves] == [None, None]

@@ -103,7 +103,7 @@ def _accounts_for(stretch: Passage, passage: Passage, finding: Finding, settled:
     """Whether a known stretch lies within a failure, or holds the line that says what went wrong.
 
     A stretch may reach from the bug's own error, which is `settled`, into a look-alike beside it. So that
-    line must have some word of the symptom which the own error lacks.
+    line must have some word of the symptom which the own error lacks, or the failure no word of its own.
     """
     if not stretch.overlaps(passage):
         return False
@@ -115,6 +115,8 @@ def _accounts_for(stretch: Passage, passage: Passage, finding: Finding, settled:
         isinstance(finding.basis, Comparison) and start <= head.number <= end and is_covered(head, words)
     ):
         return False
+    if all(share_held(line, words) == 1 for line in passage.failure.cause_lines):
+        return True
     taken = {
         word >> SHAPE_BITS
         for each in settled

@@ -115,7 +115,7 @@ def _is_look_alike(comparison: Comparison, best: Comparison) -> bool:
     pasted, recorded, *_, gaps = comparison.alignment
     # A program may repeat the error in its own words, and then names the same module or symbol.
     is_restated = pasted.subjects & recorded.subjects
-    if is_restated:
+    if is_restated or _is_another_part(comparison, best):
         return False
     only_in_best = (best.alignment.pasted.everywhere - pasted.everywhere) & recorded.everywhere
     if comparison.probability >= KNOWN_FROM:
@@ -123,6 +123,15 @@ def _is_look_alike(comparison: Comparison, best: Comparison) -> bool:
             word in only_in_best for line in recorded.failure.lines for word in _unmasked(line).tolist()
         )
     return any(gap.pasted and any(recorded.ids[n] in only_in_best for n in gap.recorded) for gap in gaps)
+
+
+def _is_another_part(comparison: Comparison, best: Comparison) -> bool:
+    """Whether the best passage lacks most of what this failure holds of the symptom.
+
+    One symptom may be read as several failures, and those are no look-alikes of each other.
+    """
+    held = comparison.alignment.pasted.words & comparison.alignment.recorded.words
+    return len(held - best.alignment.pasted.everywhere) * 2 > len(held)
 
 
 def _errors_on(line: LogLine, number: int) -> list[LogLine]:
