@@ -13,10 +13,11 @@ class Block:
     """A failure whose end has not been reached yet.
 
     `gap` holds the blank lines since its last line. It is `in_traceback` while a Python traceback awaits its
-    exception, and `is_titled` if it began with `Error: Title` and a blank line.
+    exception, and `is_titled` if it began with `Error: Title` and a blank line. `causes` counts the items of
+    the numbered list of causes that is being read.
     """
 
-    __slots__ = ("first_frame", "gap", "has_frames", "head", "in_traceback", "is_titled", "lines")
+    __slots__ = ("causes", "first_frame", "gap", "has_frames", "head", "in_traceback", "is_titled", "lines")
 
     def __init__(self, line: LogLine) -> None:
         self.lines: list[LogLine] = []
@@ -24,6 +25,7 @@ class Block:
         self.head = line  # The line that says most clearly that something failed.
         self.first_frame: LogLine | None = None
         self.gap: list[LogLine] = []
+        self.causes = 0
         self.add(line)
 
     def add(self, line: LogLine) -> None:
@@ -32,7 +34,11 @@ class Block:
             self.is_titled |= len(self.lines) <= TITLE_LINES and self.lines[0].message.startswith("Error")
             self.lines.append(self.gap[0])
             self.gap = []
-        if line.role == LineRole.FRAME:
+        if self._is_next_cause(line):
+            line.role = LineRole.CAUSE
+            self.causes += 1
+        elif line.role == LineRole.FRAME:
+            self.causes = 0
             self.has_frames, self.first_frame = True, self.first_frame or line
             self.in_traceback |= line.message.startswith("File ") and self.head.role != LineRole.EXCEPTION
         elif line.role == LineRole.TRACEBACK or (
@@ -66,6 +72,18 @@ class Block:
         if self.is_titled or self.lines[0].role in (LineRole.TEST, LineRole.CAUSE):
             return True
         return not self.has_frames and any(line.message.endswith(_OPENERS) for line in self.lines[:20])
+
+    def _is_next_cause(self, line: LogLine) -> bool:
+        """Whether this is an item of a list of causes, which Rust's programs number from 0 under a heading.
+
+        Alone, such a line looks like a frame or like quoted source. A backtrace's heading ends the list.
+        """
+        if not (self.lines and line.message.startswith(f"{self.causes}: ")):
+            return False
+        above = next(each for each in reversed(self.lines) if each.message)
+        if self.causes:
+            return above.role not in (LineRole.ASIDE, LineRole.FRAME)
+        return above.role >= LineRole.BANNER and above.message.endswith(":")
 
     def _is_quoted_source(self, line: LogLine) -> bool:
         """Whether this is the source line that Python prints under a frame.

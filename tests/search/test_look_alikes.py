@@ -165,3 +165,26 @@ def test_two_halves_of_one_symptom_are_no_look_alikes_of_each_other(add_bug, mon
     monkeypatch.setattr(Comparison, "probability", 0.9)
     LookAlikes(lambda alone: [], search.report_words).veto_unless_known_alone(halves)
     assert [half.veto for half in halves] == [None, None]
+
+
+NUMBERED_CAUSES = [
+    "Error: failed to load the pantry's settings\n\nCaused by:\n    0: {}\n    1: {}",
+    "Error: failed to load the pantry's settings\nCaused by:\n    0: {}\n    1: {}\n\nStack backtrace:\n"
+    "   0: pantry::settings::load\n   1: pantry::start::run\n   2: main",
+    "Error:\n   0: failed to load the pantry's settings\n   1: {}\n   2: {}\n\nLocation:\n   src/main.rs:9",
+]
+
+
+@pytest.mark.parametrize("chain", NUMBERED_CAUSES)
+@pytest.mark.parametrize(
+    "causes",
+    [
+        ("failed to open the file", "Permission denied (os error 13)"),
+        ("failed to parse the file", "stream did not contain valid UTF-8"),
+    ],
+)
+def test_a_numbered_list_of_other_causes_is_another_error(add_bug, chain, causes):
+    recorded = chain.format("failed to parse the file", "duplicate key listener in table server")
+    add_bug(body=recorded)
+    other = chain.format(*causes)
+    assert [unexplained(recorded), unexplained(other), unexplained(recorded, other)] == [0, 1, 1]
