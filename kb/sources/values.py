@@ -22,11 +22,12 @@ _OFFSET_AND_NAME = re.compile(r"([-+]\d\d:?\d\d) \([\w ]+\)$")
 # dateutil would read "GMT+2" as POSIX does, which is two hours behind.
 _UTC_BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[-+]\d)")
 # dateutil knows no place, such as "Europe/Prague", and takes a zone's name only in capitals.
-_PLACE = re.compile(r"[ \[(]+([A-Za-z]+(?:/[A-Za-z_-]+){1,2})[\])]?$")
+_PLACE = re.compile(r"[ \[(]+([A-Za-z]+(?:/[A-Za-z][\w+-]*){1,2})[\])]?$")
 _NAME_AFTER_TIME = re.compile(r"(?i)\d:\d\d(?: ?[ap]m)? \(?[a-z]{2,5}\)?(?=$|[-+]| \d{4}$)")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
 _DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 _NAME_LENGTH = 200
+_USE_OFFSET = "Write its offset instead, such as +0530."
 
 
 def given(value: object) -> str:
@@ -49,9 +50,11 @@ def moment(value: object) -> datetime | None:
     """The time that a date in any usual spelling means, or None if it is blank. No zone is taken as UTC."""
     if not (text := given(value)):
         return None
-    if (place := _PLACE.search(text[:100])) and (zone := _all_zones().get(place[1].lower())):
-        return _read(text[: place.start()], zone)
-    return _read(text, UTC)
+    if not (place := _PLACE.search(text[:100])):
+        return _read(text, UTC)
+    if not (zone := _all_zones().get(place[1].lower())):
+        raise SourceError(f'In "{text[:60]}", {place[1]} is no time zone that is known here. {_USE_OFFSET}')
+    return _read(text[: place.start()], zone)
 
 
 def _read(text: str, zone: tzinfo) -> datetime:
@@ -102,7 +105,7 @@ def _with_named_zone(parsed: datetime, text: str) -> datetime:
     )
     if len(offsets) != 1:
         problem = "may mean several time zones" if offsets else "is no time zone that is known here"
-        raise SourceError(f'In "{text[:60]}", {name} {problem}. Write its offset instead, such as +0530.')
+        raise SourceError(f'In "{text[:60]}", {name} {problem}. {_USE_OFFSET}')
     return parsed.replace(tzinfo=timezone(min(offsets)))
 
 

@@ -165,7 +165,7 @@ def test_dates(text):
         *("15:00 +03", "14:00 GMT+2", "07:00 UTC-05:00", "14:00 +0200 (EET)", "17:30 +0530 (IST)"),
         "13:00:00 GMT+0100 (Central European Standard Time)",
         *("13:00 cet", "1:00 pm Cet", "12:00 pm", "14:00 gmt+2"),
-        *("13:00 Europe/Prague", "17:30 (asia/kolkata)"),
+        *("13:00 Europe/Prague", "17:30 (asia/kolkata)", "10:00 Etc/GMT+2"),
         *("09:00 America/Argentina/Buenos_Aires", "13:00+01:00[Europe/Prague]"),
     ],
 )
@@ -191,7 +191,7 @@ def test_a_place_has_the_offset_of_its_season():
         ("March 5 10:00", "not a date"),
         ("2024-03-25 10:00 IST", "IST may mean several time zones"),
         ("2024-03-25 10:00 ist", "IST may mean several time zones"),
-        ("2024-03-25 10:00 Europe/Atlantis", "not a date"),
+        ("2024-03-25 10:00 Europe/Atlantis", "Europe/Atlantis is no time zone"),
         ("2024-03-25 10:00 XYZT", "XYZT is no time zone"),
     ],
 )
