@@ -1,5 +1,7 @@
 """Holds the lines of one failure while it is read. `kb.logs.continuation` decides which lines join it."""
 
+import re
+
 from kb.logs.lines import LogLine
 from kb.logs.roles import LineRole
 
@@ -7,25 +9,34 @@ from kb.logs.roles import LineRole
 _LINES_HELD = 400
 TITLE_LINES = 2
 _OPENERS = (":", "{", "[", "=>", "|", "|-")
+_NUMBERED = re.compile(r"\d\d?: ")
 
 
 class Block:
     """A failure whose end has not been reached yet.
 
     `gap` holds the blank lines since its last line. It is `in_traceback` while a Python traceback awaits its
-    exception, and `is_titled` if it began with `Error: Title` and a blank line. `causes` counts the items of
-    the numbered list of causes that is being read.
+    exception, and `is_titled` if it began with `Error: Title` and a blank line. It `lists_causes` once a
+    numbered list of them has begun.
     """
 
-    __slots__ = ("causes", "first_frame", "gap", "has_frames", "head", "in_traceback", "is_titled", "lines")
+    __slots__ = (
+        "first_frame",
+        "gap",
+        "has_frames",
+        "head",
+        "in_traceback",
+        "is_titled",
+        "lines",
+        "lists_causes",
+    )
 
     def __init__(self, line: LogLine) -> None:
         self.lines: list[LogLine] = []
-        self.has_frames = self.in_traceback = self.is_titled = False
+        self.has_frames = self.in_traceback = self.is_titled = self.lists_causes = False
         self.head = line  # The line that says most clearly that something failed.
         self.first_frame: LogLine | None = None
         self.gap: list[LogLine] = []
-        self.causes = 0
         self.add(line)
 
     def add(self, line: LogLine) -> None:
@@ -34,11 +45,9 @@ class Block:
             self.is_titled |= len(self.lines) <= TITLE_LINES and self.lines[0].message.startswith("Error")
             self.lines.append(self.gap[0])
             self.gap = []
-        if self._is_next_cause(line):
-            line.role = LineRole.CAUSE
-            self.causes += 1
+        if self._is_numbered_cause(line):
+            line.role, self.lists_causes = LineRole.CAUSE, True
         elif line.role == LineRole.FRAME:
-            self.causes = 0
             self.has_frames, self.first_frame = True, self.first_frame or line
             self.in_traceback |= line.message.startswith("File ") and self.head.role != LineRole.EXCEPTION
         elif line.role == LineRole.TRACEBACK or (
@@ -73,17 +82,20 @@ class Block:
             return True
         return not self.has_frames and any(line.message.endswith(_OPENERS) for line in self.lines[:20])
 
-    def _is_next_cause(self, line: LogLine) -> bool:
-        """Whether this is an item of a list of causes, which Rust's programs number from 0 under a heading.
+    def _is_numbered_cause(self, line: LogLine) -> bool:
+        """Whether this is an item of a list of causes, which Rust's programs number under a heading.
 
         Alone, such a line looks like a frame or like quoted source. A backtrace's heading ends the list.
         """
-        if not (self.lines and line.message.startswith(f"{self.causes}: ")):
+        if not (self.lines and _NUMBERED.match(line.message)):
             return False
         above = next(each for each in reversed(self.lines) if each.message)
-        if self.causes:
-            return above.role not in (LineRole.ASIDE, LineRole.FRAME)
-        return above.role >= LineRole.BANNER and above.message.endswith(":")
+        if self.lists_causes:
+            is_wrapped = above.indent > line.indent and above.role != LineRole.FRAME
+            return above.role == LineRole.CAUSE or is_wrapped
+        is_heading = above.role >= LineRole.BANNER and above.message.endswith(":")
+        is_first = line.message.startswith(("0:", "1:"))
+        return is_heading and is_first and (line.role != LineRole.FRAME or above.role == LineRole.CAUSE)
 
     def _is_quoted_source(self, line: LogLine) -> bool:
         """Whether this is the source line that Python prints under a frame.

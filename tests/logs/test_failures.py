@@ -257,3 +257,15 @@ def test_a_report_without_an_error_has_no_symptom():
 def test_a_python_trace_without_its_heading_is_no_part_of_the_error_above():
     trace = '  File "cart.py", line 4, in total\n    return prices[item]\nKeyError: 7'
     assert len(failures(f"level=fatal msg=the manifest has no key\n{trace}")) == 2
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Error: the till is jammed\n\nCaused by:\n    0: no coins\n    1: no notes\n\nStack backtrace:",
+        "Fatal error, backtrace:",
+    ],
+)
+def test_a_numbered_backtrace_is_no_list_of_causes(above):
+    (failure,) = failures(f"{above}\n   0: shop::till::open\n   1: shop::day::start\n")
+    assert [frame.message for frame in failure.frames] == ["0: shop::till::open", "1: shop::day::start"]

@@ -167,15 +167,20 @@ def test_two_halves_of_one_symptom_are_no_look_alikes_of_each_other(add_bug, mon
     assert [half.veto for half in halves] == [None, None]
 
 
-NUMBERED_CAUSES = [
+LISTS_OF_CAUSES = [
     "Error: failed to load the pantry's settings\n\nCaused by:\n    0: {}\n    1: {}",
     "Error: failed to load the pantry's settings\nCaused by:\n    0: {}\n    1: {}\n\nStack backtrace:\n"
     "   0: pantry::settings::load\n   1: pantry::start::run\n   2: main",
     "Error:\n   0: failed to load the pantry's settings\n   1: {}\n   2: {}\n\nLocation:\n   src/main.rs:9",
+    "Error: failed to load the pantry's settings\n\nCaused by these errors (recent errors listed first):\n"
+    "  1: {}\n  2: {}",
+    "Error: failed to load the pantry's settings\n\nCaused by:\n    0: {}\n       in two lines\n    1: {}",
+    "Error:   × failed to load the pantry's settings\n  ├─▶ {}\n  ╰─▶ {}",
+    "  × Failed to load the pantry's settings\n  ├─▶ {}\n  ╰─▶ {}",
 ]
 
 
-@pytest.mark.parametrize("chain", NUMBERED_CAUSES)
+@pytest.mark.parametrize("chain", LISTS_OF_CAUSES)
 @pytest.mark.parametrize(
     "causes",
     [
@@ -183,7 +188,7 @@ NUMBERED_CAUSES = [
         ("failed to parse the file", "stream did not contain valid UTF-8"),
     ],
 )
-def test_a_numbered_list_of_other_causes_is_another_error(add_bug, chain, causes):
+def test_a_list_of_other_causes_is_another_error(add_bug, chain, causes):
     recorded = chain.format("failed to parse the file", "duplicate key listener in table server")
     add_bug(body=recorded)
     other = chain.format(*causes)

@@ -12,6 +12,7 @@ RULES = [
         "caused by|caused: |the above exception|[cause]|inner exception",
         r"(?:[\w.]++: )?(?:Caused by\b|Caused: |During handling of the above|The above exception was|\[cause\]|Inner [Ee]xception)",
     ),
+    Rule(LineRole.CAUSE, "─▶", r"[├╰]─▶ "),
     Rule(
         LineRole.WARNING,
         "warning:|deprecated:|notice:",
