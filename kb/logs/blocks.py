@@ -16,26 +16,18 @@ class Block:
     """A failure whose end has not been reached yet.
 
     `gap` holds the blank lines since its last line. It is `in_traceback` while a Python traceback awaits its
-    exception, and `is_titled` if it began with `Error: Title` and a blank line. It `lists_causes` once a
-    numbered list of them has begun.
+    exception, and `is_titled` if it began with `Error: Title` and a blank line. While a numbered list of
+    causes lasts, `cause` is its latest item.
     """
 
-    __slots__ = (
-        "first_frame",
-        "gap",
-        "has_frames",
-        "head",
-        "in_traceback",
-        "is_titled",
-        "lines",
-        "lists_causes",
-    )
+    __slots__ = ("cause", "first_frame", "gap", "has_frames", "head", "in_traceback", "is_titled", "lines")
 
     def __init__(self, line: LogLine) -> None:
         self.lines: list[LogLine] = []
-        self.has_frames = self.in_traceback = self.is_titled = self.lists_causes = False
+        self.has_frames = self.in_traceback = self.is_titled = False
         self.head = line  # The line that says most clearly that something failed.
         self.first_frame: LogLine | None = None
+        self.cause: LogLine | None = None
         self.gap: list[LogLine] = []
         self.add(line)
 
@@ -45,9 +37,8 @@ class Block:
             self.is_titled |= len(self.lines) <= TITLE_LINES and self.lines[0].message.startswith("Error")
             self.lines.append(self.gap[0])
             self.gap = []
-        if self._is_numbered_cause(line):
-            line.role, self.lists_causes = LineRole.CAUSE, True
-        elif line.role == LineRole.FRAME:
+        self._follow_causes(line)
+        if line.role == LineRole.FRAME:
             self.has_frames, self.first_frame = True, self.first_frame or line
             self.in_traceback |= line.message.startswith("File ") and self.head.role != LineRole.EXCEPTION
         elif line.role == LineRole.TRACEBACK or (
@@ -82,17 +73,23 @@ class Block:
             return True
         return not self.has_frames and any(line.message.endswith(_OPENERS) for line in self.lines[:20])
 
+    def _follow_causes(self, line: LogLine) -> None:
+        """Marks an item of a numbered list of causes. Any other line ends the list, unless it is deeper."""
+        if self._is_numbered_cause(line):
+            line.role, self.cause = LineRole.CAUSE, line
+        elif self.cause and line.indent <= self.cause.indent:
+            self.cause = None
+
     def _is_numbered_cause(self, line: LogLine) -> bool:
         """Whether this is an item of a list of causes, which Rust's programs number under a heading.
 
-        Alone, such a line looks like a frame or like quoted source. A backtrace's heading ends the list.
+        Alone, such a line looks like a frame or like quoted source. A deeper line is part of the item above.
         """
         if not (self.lines and _NUMBERED.match(line.message)):
             return False
+        if self.cause:
+            return line.indent <= self.cause.indent
         above = next(each for each in reversed(self.lines) if each.message)
-        if self.lists_causes:
-            is_wrapped = above.indent > line.indent and above.role != LineRole.FRAME
-            return above.role == LineRole.CAUSE or is_wrapped
         is_heading = above.role >= LineRole.BANNER and above.message.endswith(":")
         is_first = line.message.startswith(("0:", "1:"))
         return is_heading and is_first and (line.role != LineRole.FRAME or above.role == LineRole.CAUSE)

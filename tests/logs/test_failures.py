@@ -269,3 +269,14 @@ def test_a_python_trace_without_its_heading_is_no_part_of_the_error_above():
 def test_a_numbered_backtrace_is_no_list_of_causes(above):
     (failure,) = failures(f"{above}\n   0: shop::till::open\n   1: shop::day::start\n")
     assert [frame.message for frame in failure.frames] == ["0: shop::till::open", "1: shop::day::start"]
+
+
+def test_a_backtrace_within_a_cause_does_not_end_the_list():
+    frames = "".join(f"         {n:3}: 0x1d7{n} - till.wasm!step{n}\n" for n in range(120))
+    chain = (
+        f"Caused by:\n    0: failed in the guest, with this backtrace:\n{frames}    1: the drawer is stuck"
+    )
+    (failure,) = failures(f"Error: the till is jammed\n\n{chain}")
+    assert len(failure.frames) == 120
+    assert failure.cause_lines[-1].message == "1: the drawer is stuck"
+    assert "the drawer is stuck" in failure.excerpt
