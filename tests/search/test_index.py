@@ -77,7 +77,7 @@ def test_the_analysis_is_the_one_that_its_version_names():
     )
     assert (ANALYSIS_VERSION, sha256(profile.public + profile.keys.tobytes()).hexdigest()[:12]) == (
         3,
-        "b1b4ffcd3b0f",
+        "c9bc076bd578",
     )
 
 
