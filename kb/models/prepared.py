@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from django.db import connections, router
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
+from django.db.backends.utils import CursorDebugWrapper, CursorWrapper
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -53,7 +53,15 @@ def _preparing_cursor(database: BaseDatabaseWrapper, as_text: bool) -> CursorWra
     with database.wrap_database_errors:
         cursor = database.Database.Cursor(database.connection)  # type: ignore[attr-defined]
     cursor.format = 0 if as_text else 1
-    return database.make_debug_cursor(cursor) if database.queries_logged else database.make_cursor(cursor)
+    return _LoggingCursor(cursor, database) if database.queries_logged else database.make_cursor(cursor)
+
+
+class _LoggingCursor(CursorDebugWrapper):
+    """Logs the SQL as it is given. Django would ask psycopg, which has no text for a prepared statement."""
+
+    def execute(self, sql: Any, params: Any = None) -> Any:
+        with self.debug_sql(sql, params):
+            return CursorWrapper.execute(self, sql, params)
 
 
 class _Statement(NamedTuple):
