@@ -16,11 +16,14 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "postgresql: needs DATABASE_URL to name a PostgreSQL server")
+    config.addinivalue_line("markers", "sqlite: needs DATABASE_URL to be unset")
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("postgresql") and connection.vendor != "postgresql":
         pytest.skip("needs PostgreSQL: set DATABASE_URL")
+    if item.get_closest_marker("sqlite") and connection.vendor != "sqlite":
+        pytest.skip("needs SQLite: unset DATABASE_URL")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,7 +8,7 @@ from kb.search import segments
 from kb.search.lookup import match
 from kb.writing import Author
 
-pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite's index has segments.")
+pytestmark = pytest.mark.sqlite  # Only SQLite's index has segments.
 
 
 def import_bugs(numbers):

@@ -100,7 +100,9 @@ def test_the_move_to_postgresql_keeps_every_row_and_index(tmp_path, program, com
             return set(cursor.execute(f"{indexes} UNION SELECT pg_get_constraintdef(oid) FROM pg_constraint"))
 
     program("migrate")
-    assert program("shell", "-c", "from tests.operating.make_release import fill; fill()").returncode == 0
+    start = "from kb.management.database import prepare_database; prepare_database()"
+    use = "from tests.operating.make_release import fill; fill()"
+    assert program("shell", "-c", f"{start}; {use}").returncode == 0
     before = schema()
     assert "Bugs: 6. Accounts: 2." in command("restore", tmp_path / "kb.sqlite3")
     assert rows(command(*DUMP)) == rows(program(*DUMP).stdout)
